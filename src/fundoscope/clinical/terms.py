@@ -1,0 +1,36 @@
+"""The words that results are made of."""
+
+from enum import StrEnum
+
+
+class Eye(StrEnum):
+    RIGHT = "right"
+    LEFT = "left"
+
+
+class Population(StrEnum):
+    ADULT = "adult"
+    INFANT = "infant"
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    UNGRADABLE = "ungradable"
+    NOT_FUNDUS = "not_fundus"
+    UNREADABLE = "unreadable"
+
+
+class Triage(StrEnum):
+    """From the most pressing to the least."""
+
+    URGENT = "urgent"
+    REFER = "refer"
+    RETAKE = "retake"
+    ROUTINE = "routine"
+
+    @property
+    def rank(self) -> int:
+        return list(Triage).index(self)
+
+
+NOTICE = "fundoscope is research software and not a medical device."

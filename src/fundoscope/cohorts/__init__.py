@@ -1,0 +1,1 @@
+"""Tables, patient-level splits, copies and grader consensus."""

@@ -1,0 +1,35 @@
+"""One photograph of a cohort."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from fundoscope.clinical.terms import Eye, Population
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entry:
+    path: Path
+    """Where the file is."""
+    image: str
+    """The path as the user gave it, or as it was found."""
+    origin: str = ""
+    """Where to send the user to mend it: "labels.csv, row 12"."""
+    site: str = ""
+    patient: str = ""
+    """Empty if unknown. It identifies a patient only within a site."""
+    eye: Eye | None = None
+    date: datetime.date | None = None
+    birth_date: datetime.date | None = None
+    population: Population | None = None
+    split: Split | None = None
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """Every cell of the table's row, by `column_name`. An empty string is unknown."""

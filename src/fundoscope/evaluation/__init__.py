@@ -1,0 +1,1 @@
+"""Results and labels in, metrics out; the audit."""

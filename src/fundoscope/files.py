@@ -1,0 +1,70 @@
+"""Writing results: whole or not at all, never over an input, and with text kept as text."""
+
+import csv
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fundoscope.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+OUTPUT_MARKER = ".fundoscope-output"
+"""A folder that holds this file is ours, and is passed over in a search for photographs."""
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft path that takes the place of `path` once the block has finished."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    """Write UTF-8. None, NaN and a missing key are all an empty cell."""
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.6g}"
+    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
+        return "'" + value  # A spreadsheet would otherwise run it.
+    return value
+
+
+def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    existing = [output for output in outputs if output.exists()]
+    for given in inputs if existing else ():
+        for output in existing:
+            if given.exists() and output.samefile(given):
+                raise InputError(f"{output} is also an input. Choose another place for the output.")
+
+
+def make_picture_folder(folder: Path) -> Path:
+    """Make a folder for a report's pictures, which later runs must not take for photographs."""
+    if folder.is_dir() and not (folder / OUTPUT_MARKER).exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} holds files of yours. Choose another place for the output.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / OUTPUT_MARKER).touch()
+    return folder

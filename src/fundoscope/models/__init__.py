@@ -1,0 +1,1 @@
+"""The model file, views, ONNX inference and the bundled weights."""

@@ -1,0 +1,1 @@
+"""What to learn and how: the TOML files and their schema."""
