@@ -72,7 +72,7 @@ def _decode_jpeg(dataset: Dataset, min_side: int | None) -> Pixels | None:
     with Image.open(io.BytesIO(frames[0]), formats=("JPEG",)) as image:
         if image.size != (dataset.Columns, dataset.Rows):
             raise UnreadableError(DAMAGED)
-        names_its_colours = "jfif" in image.info or "adobe" in image.info
+        names_its_colours = "jfif" in image.info or "adobe_transform" in image.info
         if dataset.PhotometricInterpretation == "RGB" and not names_its_colours:
             return None  # Pillow would take it for YCbCr.
         return decode(image, min_side=min_side)
