@@ -42,11 +42,10 @@ def collect_cohort(
     for table, site in zip(distinct, site_names(distinct), strict=True):
         try:
             if table.is_dir():
-                read = read_class_folders(table, problems, site=site)
+                entries += _with_eyepacs_names(read_class_folders(table, problems, site=site))
             else:
                 sheet = read_sheet(table, expected=columns.IMAGE.spellings)
-                read = entries_of(sheet, problems, site=site, must_exist=must_exist)
-            entries += _with_eyepacs_names(read)
+                entries += entries_of(sheet, problems, site=site, must_exist=must_exist)
         except InputError as error:
             problems.append(str(error))
     return entries
@@ -58,15 +57,13 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
     if not names:
         raise InputError(f"{sheet.name} has a header and no rows.")
 
-    def cells(role: columns.Role) -> list[str]:
+    found: dict[columns.Role, str | None] = dict.fromkeys(columns.DETAILS)
+    for role in found:
         try:
-            column = role.find(sheet)
+            found[role] = role.find(sheet)
         except InputError as error:
             problems.append(str(error))
-            column = None
-        return sheet.column(column) if column else [""] * len(names)
-
-    texts = {role: cells(role) for role in columns.DETAILS}
+    texts = {role: sheet.column(column) if column else [] for role, column in found.items()}
 
     def parsed(role: columns.Role, parse: Callable[[str], Value | None]) -> list[Value | None]:
         values: list[Value | None] = [None] * len(names)
@@ -74,7 +71,7 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
             try:
                 values[index] = parse(text) if text else None
             except InputError as error:
-                problems.append(f"{sheet.origin(index)}, {role.name}: {error}")
+                problems.append(f"{sheet.origin(index)}, {found[role]}: {error}")
         return values
 
     patients = parsed(columns.PATIENT, _identifier)
@@ -84,8 +81,13 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
     births = parsed(columns.BIRTH_DATE, date_parser(texts[columns.BIRTH_DATE]))
     populations = parsed(columns.POPULATION, parse_population)
     splits = parsed(columns.SPLIT, parse_split)
+    problems += [
+        f"{sheet.origin(index)}: the birth date {birth} is after the photograph's date {date}."
+        for index, (birth, date) in enumerate(zip(births, dates, strict=True))
+        if birth and date and birth > date
+    ]
     paths = _paths(sheet, names, problems, must_exist=must_exist)
-    return [
+    entries = [
         Entry(
             path=paths[index],
             image=names[index],
@@ -101,6 +103,7 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
         )
         for index, row in enumerate(sheet.rows)
     ]
+    return _with_eyepacs_names(entries)
 
 
 def _identifier(text: str) -> str | None:

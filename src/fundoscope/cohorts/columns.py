@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fundoscope.cohorts.sheet import Sheet
-from fundoscope.cohorts.values import plain
+from fundoscope.cohorts.values import EYES, plain
 from fundoscope.errors import InputError
 
 
@@ -52,6 +52,10 @@ def _bare_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].partition(".")[0].casefold()
 
 
+def _side(text: str) -> str:
+    return EYES.get(plain(text)) or plain(text)
+
+
 IMAGE = Role(
     "image",
     "image_name image_file image_path image_file_name image_filename file file_name file_path "
@@ -66,7 +70,7 @@ PATIENT = Role(
     "pid pat_id mrn person_id",
     str,
 )
-EYE = Role("eye", "laterality eye_side image_laterality od_os", "side")
+EYE = Role("eye", "laterality eye_side image_laterality od_os", "side", _side)
 DATE = Role(
     "date",
     "photo_date image_date acquisition_date capture_date date_taken",

@@ -1,6 +1,8 @@
 """Whatever was given to screen, as one entry for each photograph."""
 
+import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from fundoscope.cohorts.cohort import collect_cohort
@@ -32,23 +34,25 @@ def gather(paths: Sequence[Path], *, pattern: str | None = None) -> list[Entry]:
         else:
             photographs.append(path)
 
-    by_file: dict[Path, Entry] = {}
+    resolved = cache(Path.resolve)
+
+    def identity(path: Path) -> tuple[Path, str]:
+        # A link to a file is not followed: it has a name of its own, and gets a row of its own.
+        return resolved(path.parent), os.path.normcase(path.name)
+
+    by_file: dict[tuple[Path, str], Entry] = {}
     for entry in collect_cohort(tables, problems, must_exist=False):
-        first = by_file.setdefault(_file(entry.path), entry)
+        first = by_file.setdefault(identity(entry.path), entry)
         if first is not entry and entry.image:
             problems += _disagreements(first, entry)
     refuse_if_any(problems)
     for path in photographs:
-        by_file.setdefault(_file(path), Entry(path=path, image=str(path), origin=str(path)))
+        by_file.setdefault(identity(path), Entry(path=path, image=str(path), origin=str(path)))
 
     entries = list(by_file.values())
     if not entries:
         raise InputError(f"There are no photographs in {', '.join(map(str, paths)) or 'nothing'}.")
     return entries if pattern is None else fill_from_names(entries, pattern)
-
-
-def _file(path: Path) -> Path:
-    return path.resolve()
 
 
 def _disagreements(first: Entry, second: Entry) -> list[str]:

@@ -20,6 +20,8 @@ DELIMITERS = (",", ";", "\t")
 HEADER_WITHIN = 50
 """The header is looked for among this many rows."""
 
+TOTALS = frozenset({"total", "totals", "grand_total", "sum"})
+
 Grid = list[list[str]]
 
 
@@ -96,21 +98,30 @@ def _name(path: Path, worksheet: str) -> str:
 def _read_workbook(path: Path) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    merges = path.suffix.lower() != ".ods"  # The library cannot read those of ODS.
+    grids = {}
     try:
         with CalamineWorkbook.from_path(path) as book:
-            return {
-                tab.name: [
-                    [_excel_text(value) for value in row]
-                    for row in book.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
-                ]
-                for tab in book.sheets_metadata
-                if tab.visible == SheetVisibleEnum.Visible
-            }
+            for tab in book.sheets_metadata:
+                if tab.visible == SheetVisibleEnum.Visible:
+                    sheet = book.get_sheet_by_name(tab.name, load_merged_cells=merges)
+                    rows = sheet.to_python(skip_empty_area=False)
+                    grids[tab.name] = [[_excel_text(value) for value in row] for row in rows]
+                    _fill_down(grids[tab.name], sheet.merged_cell_ranges if merges else ())
     except (CalamineError, OSError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook ({error}). "
             'Save it again as Excel, without a password, or as "CSV UTF-8".'
         ) from error
+    return grids
+
+
+def _fill_down(grid: Grid, merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A patient's cell, merged over the rows of both eyes, belongs to both."""
+    for (top, column), (bottom, _) in merged:
+        for row in grid[top + 1 : bottom + 1]:
+            if column < len(row) and any(row):
+                row[column] = grid[top][column]
 
 
 def _excel_text(value: object) -> str:
@@ -128,6 +139,9 @@ def _read_csv(path: Path, expected: Collection[str]) -> Grid:
         raise InputError(f'{path} is not UTF-8. Save it as "CSV UTF-8" or as Excel.') from error
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+    if "\0" in text:  # No path may hold one.
+        raise InputError(f'{path} is not plain text. Save it as "CSV UTF-8" or as Excel.')
 
     grid: Grid = []
     try:
@@ -153,7 +167,7 @@ def _fit(text: str, delimiter: str, expected: Collection[str]) -> tuple[bool, in
     lines = islice(io.StringIO(text[:100_000]), HEADER_WITHIN)
     grid = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     if not any(map(any, grid)):
-        return False, 0, 0
+        return True, 0, 0  # Nothing but this delimiter.
     header = grid[_header_index(grid, expected)]
     alike = sum(len(row) == len(header) > 1 for row in grid)
     return _has_any(header, expected), alike, len(header)
@@ -170,14 +184,12 @@ def _has_any(row: Sequence[str], expected: Collection[str]) -> bool:
 
 
 def _header_index(grid: Grid, expected: Collection[str]) -> int:
-    """The first of the fullest rows, preferring one that names an expected column."""
+    """The first row with the most words, preferring one that names an expected column."""
 
     def likeness(index: int) -> tuple[bool, int]:
-        row = grid[index]
-        if _has_any(row, expected):
-            # Words only, so that a note such as "Images, 490" loses to the header under it.
-            return True, sum(any(map(str.isalpha, cell)) for cell in row)
-        return False, len(row) - row.count("") + (row[:1] == [""] and len(row) > 1 and all(row[1:]))
+        # Numbers do not count, so that a note such as "Images, 490" loses to the header under it.
+        words = sum(any(map(str.isalpha, cell)) for cell in grid[index])
+        return _has_any(grid[index], expected), words
 
     filled = (index for index, row in enumerate(grid) if any(row))
     return max(islice(filled, HEADER_WITHIN), key=likeness)
@@ -206,6 +218,8 @@ def _to_sheet(path: Path, worksheet: str, grid: Grid, expected: Collection[str])
         if row != header and any(row[same[0]] for same in places.values()):
             body.append(row)
             row_numbers.append(number)
+    if body and column_name(next(filter(None, body[-1]))) in TOTALS:
+        del body[-1], row_numbers[-1]
 
     for name, (first, *repeats) in places.items():
         if any(row[first] != row[place] for place in repeats for row in body):

@@ -20,33 +20,33 @@ SPLIT_AFFIX = re.compile(rf"^({SPLIT_WORD})[-_. ]+|[-_. ]+({SPLIT_WORD})$", re.I
 
 def site_names(tables: Sequence[Path]) -> list[str]:
     """A name for each table. Tables share one only if they are parts of a set, in one folder."""
-    homes = [_home(table) for table in tables]
-    names = {}
-    for folders, name in homes:
-        rivals = {other for other, its_name in homes if its_name == name} - {folders}
-        # As many enclosing folders as it takes to tell two of a name apart.
-        depth = 0
-        while any(_last(rival, depth) == _last(folders, depth) for rival in rivals):
-            depth += 1
-        names[folders, name] = "/".join((*_last(folders, depth), name))
-    return [names[home] for home in homes]
+    places = [Path(os.path.abspath(table)) for table in tables]  # noqa: PTH100 (keeps links' names)
+    routes = [_route(place) for place in places]
+    # north.csv is not the same site as north/labels.csv beside it.
+    folders = {route for route, place in zip(routes, places, strict=True) if route == place.parent}
+    routes = [
+        place if route in folders and route != place.parent else route
+        for route, place in zip(routes, places, strict=True)
+    ]
+    return [_shortest_ending(route, set(routes) - {route}) for route in routes]
 
 
-def _home(table: Path) -> tuple[tuple[str, ...], str]:
-    """The site's short name, and the folders that lead to the table."""
-    table = Path(os.path.abspath(table))  # noqa: PTH100 (a link keeps the name that it was given)
-    *folders, own = *table.parts[1:-1], table.name if table.is_dir() else table.stem
-    if not _is_generic(own) or not folders:
-        # north_train.csv and north_test.csv are one site, and share its patients.
-        return (table.anchor, *folders), SPLIT_AFFIX.sub("", own)
-    *folders, name = folders
-    return (table.anchor, *folders), name
+def _route(table: Path) -> Path:
+    """A path that ends in the site's name."""
+    name = table.name if table.is_dir() else table.stem
+    if _is_generic(name):
+        return table.parent
+    # north_train.csv and north_test.csv are one site, and share its patients.
+    return table.parent / SPLIT_AFFIX.sub("", name)
+
+
+def _shortest_ending(route: Path, others: set[Path]) -> str:
+    length = 1
+    while any(other.parts[-length:] == route.parts[-length:] for other in others):
+        length += 1
+    return "/".join(route.parts[-length:])
 
 
 def _is_generic(name: str) -> bool:
     words = words_of(name)
     return bool(words) and GENERIC_WORDS.issuperset(words) and not re.search(r"\d", name)
-
-
-def _last(parts: tuple[str, ...], count: int) -> tuple[str, ...]:
-    return parts[-count:] if count else ()

@@ -18,7 +18,7 @@ Meaning = TypeVar("Meaning")
 Sex = Literal["female", "male"]
 
 # "none" is not among them: it is a grade of retinopathy.
-UNKNOWN = frozenset({"", "na", "n/a", "n.a.", "nan", "#n/a", "<na>", "nat", "null", "?"})
+UNKNOWN = frozenset({"", "na", "n/a", "n.a", "nan", "#n/a", "<na>", "nat", "null", "?"})
 
 
 def _spellings(meanings: Mapping[Meaning, str]) -> dict[str, Meaning]:
@@ -33,8 +33,8 @@ YES_NO = _spellings(
 )
 EYES = _spellings(
     {
-        Eye.RIGHT: "right, r, od, o.d., re, rt, right eye",
-        Eye.LEFT: "left, l, os, o.s., le, lt, left eye",
+        Eye.RIGHT: "right, r, od, o.d, re, rt, right eye",
+        Eye.LEFT: "left, l, os, o.s, le, lt, left eye",
     }
 )
 SPLITS = _spellings(
@@ -61,7 +61,7 @@ def plain(text: str) -> str:
     if number := re.fullmatch(r"([+-]?\d+)(?:[.,](\d*?)0*)?", folded):
         whole = number[1].removeprefix("+")
         return f"{whole}.{number[2]}" if number[2] else whole
-    words = re.sub(r"[\s_\-\u2010-\u2015]+", " ", folded).strip()
+    words = re.sub(r"[\s_\-\u2010-\u2015]+", " ", folded).rstrip(". ").lstrip()
     return "" if words in UNKNOWN else words
 
 
