@@ -1,0 +1,1 @@
+"""From several graders' sheets to their agreement and a reference standard."""
