@@ -51,6 +51,7 @@ def test_column_names(text, name):
         ("sep=|\nimage|dr_grade\na.jpg|2\né 眼.jpg|\n", [2, 3]),
         ("Grades, 2024\n\nimage;dr_grade\na.jpg;2\n;\né 眼.jpg;\n\n", [4, 6]),
         ("image,dr_grade,,,\na.jpg,2,,,\né 眼.jpg,,,,\n", [2, 3]),
+        ("```\nimage,dr_grade\na.jpg,2\né 眼.jpg,\n```\n", [3, 4]),
         (",image,dr_grade\n0,a.jpg,2\n1,é 眼.jpg,\n", [2, 3]),
         ("image,dr_grade\na.jpg,2\nimage,dr_grade\né 眼.jpg,\nTotal,2\n", [2, 4]),
         ("image,dr_grade,DR grade\na.jpg,2,2\né 眼.jpg,,\n", [2, 3]),

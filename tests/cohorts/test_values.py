@@ -7,7 +7,7 @@ from fundoscope.errors import InputError
 @pytest.mark.parametrize(
     ("texts", "spelling"),
     [
-        (["2", " 2.0", "2,0", "+2", "2.00", "\N{FULLWIDTH DIGIT TWO}"], "2"),
+        (["2", " 2.0", "2,0", "+2", "2.00", "2.000000e+00", "\N{FULLWIDTH DIGIT TWO}"], "2"),
         (["Moderate NPDR", "moderate_npdr", " MODERATE - NPDR."], "moderate npdr"),
         (["", " ", "NA", "N/A", "NaN", "#N/A", "null", "?", "-", "--"], ""),
         (["None"], "none"),

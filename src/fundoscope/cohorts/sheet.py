@@ -195,6 +195,11 @@ def _header_index(grid: Grid, expected: Collection[str]) -> int:
     return max(islice(filled, HEADER_WITHIN), key=likeness)
 
 
+def _is_footer(row: Sequence[str]) -> bool:
+    """A total, or a rule with no letter or digit in it."""
+    return next(filter(None, map(column_name, row)), "total") in TOTALS
+
+
 def _to_sheet(path: Path, worksheet: str, grid: Grid, expected: Collection[str]) -> Sheet:
     start = _header_index(grid, expected)
     header = grid[start]
@@ -218,7 +223,7 @@ def _to_sheet(path: Path, worksheet: str, grid: Grid, expected: Collection[str])
         if row != header and any(row[same[0]] for same in places.values()):
             body.append(row)
             row_numbers.append(number)
-    if body and column_name(next(filter(None, body[-1]))) in TOTALS:
+    if body and _is_footer(body[-1]):
         del body[-1], row_numbers[-1]
 
     for name, (first, *repeats) in places.items():

@@ -7,6 +7,7 @@ with a message to which the caller adds the row and the column.
 import re
 import unicodedata
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, TypeVar
 
@@ -57,6 +58,8 @@ SEXES: dict[str, Sex] = _spellings({"female": "female, f, woman", "male": "male,
 def plain(text: str) -> str:
     """The spelling by which labels are compared; "" if the cell says that it is unknown."""
     folded = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-").strip()
+    if re.fullmatch(r"[+-]?\d([.,]\d+)?e[+-]\d\d?", folded):  # As numpy.savetxt writes grades.
+        folded = f"{Decimal(folded.replace(',', '.')):f}"
     # A number keeps its sign: -1 often stands for "not graded", and must not become grade 1.
     if number := re.fullmatch(r"([+-]?\d+)(?:[.,](\d*?)0*)?", folded):
         whole = number[1].removeprefix("+")
