@@ -3,6 +3,7 @@
 import csv
 import math
 import os
+import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from fundoscope.errors import InputError
 
 StrPath = str | os.PathLike[str]
+OneOrMore = StrPath | Sequence[StrPath]
 
 OUTPUT_MARKER = ".fundoscope-output"
 """A folder that holds this file is ours, and is passed over in a search for photographs."""
@@ -17,11 +19,15 @@ OUTPUT_MARKER = ".fundoscope-output"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def as_paths(given: OneOrMore) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path that takes the place of `path` once the block has finished."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         yield draft
         draft.replace(path)
@@ -61,8 +67,8 @@ def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None
                 raise InputError(f"{output} is also an input. Choose another place for the output.")
 
 
-def make_picture_folder(folder: Path) -> Path:
-    """Make a folder for a report's pictures, which later runs must not take for photographs."""
+def make_own_folder(folder: Path) -> Path:
+    """Make a folder that we may empty, and that later runs will not search for photographs."""
     if folder.is_dir() and not (folder / OUTPUT_MARKER).exists() and any(folder.iterdir()):
         raise InputError(f"{folder} holds files of yours. Choose another place for the output.")
     folder.mkdir(parents=True, exist_ok=True)

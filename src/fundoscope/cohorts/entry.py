@@ -2,11 +2,12 @@
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 from fundoscope.clinical.terms import Eye, Population
+from fundoscope.photos.photograph import Header
 
 
 class Split(StrEnum):
@@ -33,3 +34,13 @@ class Entry:
     split: Split | None = None
     cells: Mapping[str, str] = field(default_factory=dict)
     """Every cell of the table's row, by `column_name`. An empty string is unknown."""
+
+    def with_header(self, header: Header) -> "Entry":
+        """The table wins; the DICOM header fills its gaps."""
+        return replace(
+            self,
+            patient=self.patient or header.patient,
+            eye=self.eye or header.eye,
+            date=self.date or header.date,
+            birth_date=self.birth_date or header.birth_date,
+        )

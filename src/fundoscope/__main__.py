@@ -1,0 +1,3 @@
+from fundoscope.cli import main
+
+main()

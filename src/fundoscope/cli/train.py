@@ -1,0 +1,55 @@
+"""The `train` and `calibrate` commands."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import fundoscope
+from fundoscope.cli.listing import describe
+from fundoscope.clinical.terms import Population
+
+Tables = Annotated[
+    list[Path], typer.Argument(help="CSV or Excel tables, or folders of class folders.")
+]
+ModelOut = Annotated[Path, typer.Option("--out", "-o", help="The model file to write.")]
+Label = Annotated[str | None, typer.Option(help="The column that holds the labels.")]
+
+
+def train(
+    study: Annotated[
+        str, typer.Argument(help="A built-in study, a TOML file, or a name for your own classes.")
+    ],
+    tables: Tables,
+    out: ModelOut,
+    label: Label = None,
+    method: Annotated[
+        Literal["probe", "finetune"],
+        typer.Option(help="Fit heads on a frozen encoder, or train the whole network."),
+    ] = "probe",
+    backbone: Annotated[
+        list[str] | None,
+        typer.Option(help="A timm name, a model file or 'bundled'. Of several, the best is kept."),
+    ] = None,
+    population: Annotated[
+        Population | None, typer.Option(help="Whom the model is to grade.")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(help="At most this many, to fine-tune.")] = None,
+    size: Annotated[int | None, typer.Option(help="The network's input, in pixels.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
+) -> None:
+    """Train a model on your own labelled photographs."""
+    card = fundoscope.train(
+        study,
+        tables,
+        out=out,
+        label=label,
+        method=method,
+        backbone=backbone or (),
+        population=population,
+        epochs=epochs,
+        size=size,
+        seed=seed,
+    )
+    describe(card)
+    typer.echo(f"Model: {out.resolve()}")

@@ -1,0 +1,96 @@
+"""The model file: a zip of card.json, encoder.onnx and heads.safetensors. It holds no pickle."""
+
+import json
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from fundoscope.errors import InputError
+from fundoscope.files import replacing
+from fundoscope.models.card import FORMAT_VERSION, Card
+from fundoscope.models.encoder import Encoder
+from fundoscope.models.gate import Fence
+from fundoscope.models.model import Head, Model
+from fundoscope.tomlfile import checked
+
+BUNDLED_MODEL = Path(__file__).parent / "bundled" / "screening.fundoscope"
+
+LARGEST_MODEL_BYTES = 2**31
+"""ONNX's own limit."""
+
+
+def save_model(model: Model, path: Path) -> None:
+    arrays = {}
+    for name, head in model.heads.items():
+        arrays |= {f"head.{name}.weight": head.weight, f"head.{name}.bias": head.bias}
+    for name, fence in model.gate.items():
+        arrays |= {f"gate.{name}.centre": fence.centre, f"gate.{name}.whitening": fence.whitening}
+    arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+    parts = {
+        "card.json": model.card.model_dump_json(indent=1).encode(),
+        "encoder.onnx": model.encoder.graph,
+        "heads.safetensors": safetensors.numpy.save(arrays),
+    }
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(zipfile.ZipInfo(name), content)  # No date: equal models, equal bytes.
+
+
+def load_model(path: Path) -> Model:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > LARGEST_MODEL_BYTES:
+                raise InputError(f"{path} holds over 2 GB, which is the limit for a model.")
+            card = _read_card(archive.read("card.json"), path)
+            graph = archive.read("encoder.onnx")
+            arrays = safetensors.numpy.load(archive.read("heads.safetensors"))
+        heads = {
+            name: Head(weight=arrays[f"head.{name}.weight"], bias=arrays[f"head.{name}.bias"])
+            for name in card.study.findings
+        }
+        gate = {
+            name: Fence(
+                centre=arrays[f"gate.{name}.centre"], whitening=arrays[f"gate.{name}.whitening"]
+            )
+            for name in ("colour", "texture")
+        }
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        safetensors.SafetensorError,
+        EOFError,
+        KeyError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(
+            f"{path} is not a whole fundoscope model: it is damaged, half copied, or another kind"
+            " of file."
+        ) from error
+    return Model(card=card, encoder=Encoder(graph, card.study.view), heads=heads, gate=gate)
+
+
+def _read_card(text: bytes, path: Path) -> Card:
+    values = json.loads(text)
+    if values["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {values['format_version']}, and this fundoscope reads up"
+            f" to {FORMAT_VERSION}. Upgrade fundoscope to use it."
+        )
+    return checked(Card, values, path)
+
+
+@cache
+def bundled_model() -> Model:
+    return load_model(BUNDLED_MODEL)

@@ -1,0 +1,58 @@
+"""Photographs and heatmaps for the reports."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from fundoscope.errors import InputError
+from fundoscope.files import make_own_folder, replacing
+from fundoscope.photos.photograph import Pixels
+
+FOLDER_NAME = "report_pictures"
+
+
+class PictureFolder:
+    """Pictures are named by their content, so a report never shows one from another run."""
+
+    def __init__(self, out: Path, *, inputs: Iterable[Path] = ()) -> None:
+        self.folder = out / FOLDER_NAME
+        for path in inputs:
+            if path.parent.name == FOLDER_NAME and path.parent.resolve() == self.folder.resolve():
+                raise InputError(
+                    f"{path} would be overwritten. Choose another place for the output."
+                )
+        make_own_folder(self.folder)
+        self._used: set[str] = set()
+
+    def add(self, pixels: Pixels) -> str:
+        """Return its address relative to the report. Threads may call this."""
+        jpeg = cv2.imencode(
+            ".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 85]
+        )[1]
+        name = f"{hashlib.sha256(jpeg.tobytes()).hexdigest()[:24]}.jpg"
+        self._used.add(name)
+        with replacing(self.folder / name) as draft:
+            draft.write_bytes(jpeg.tobytes())
+        return f"{FOLDER_NAME}/{name}"
+
+    def remove_stale(self) -> None:
+        """Call it once the new report is in place."""
+        for path in self.folder.iterdir():
+            if path.suffix in (".jpg", ".part") and path.name not in self._used:
+                path.unlink()
+
+
+def heatmap_overlay(heatmap: NDArray[np.float32]) -> str:
+    """A tiny PNG, as a data address, to stretch over the crop. Cyan is no colour of the retina."""
+    overlay = np.empty((*heatmap.shape, 4), np.uint8)
+    overlay[..., :3] = 255, 235, 0
+    overlay[..., 3] = 170 * np.clip((heatmap - 0.2) / 0.8, 0, 1)
+    return (
+        "data:image/png;base64,"
+        + base64.b64encode(cv2.imencode(".png", overlay)[1].tobytes()).decode()
+    )

@@ -1,0 +1,71 @@
+"""The models that screen together, and which of them answers each finding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fundoscope.errors import InputError
+from fundoscope.models.encoder import Encoding
+from fundoscope.models.file import bundled_model
+from fundoscope.models.model import Model
+from fundoscope.photos.field import Crop
+from fundoscope.screening.result import Answer
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """One model's view of one photograph."""
+
+    model: Model
+    encoding: Encoding
+    accepted: bool
+    answers: dict[str, Answer]
+
+
+class Panel:
+    """The bundled model and the user's own, which replace its findings of the same name."""
+
+    def __init__(self, own: Sequence[Model] = ()) -> None:
+        self.own = tuple(own)
+        self.models = (bundled_model(), *own)
+        self.findings: dict[str, Finding] = {}
+        self.owners: dict[str, Model] = {}
+        for model in self.models:
+            for name, finding in model.findings.items():
+                rival = self.owners.get(name, self.models[0])
+                if rival is not self.models[0] and name not in ABOUT_THE_PHOTOGRAPH:
+                    raise InputError(
+                        f"The models '{rival.name}' and '{model.name}' both give {name}."
+                        " Screen with one of them; `evaluate` compares two."
+                    )
+                self.findings[name], self.owners[name] = finding, model
+
+    @property
+    def sizes(self) -> list[int]:
+        return sorted({model.encoder.view.size for model in self.models})
+
+    def read(self, crops: dict[int, Crop]) -> list[Reading]:
+        """Models with the same encoder share one pass."""
+        encodings: dict[str, Encoding] = {}
+        readings = []
+        for model in self.models:
+            encoder = model.encoder
+            identity = encoder.identity
+            if identity not in encodings:
+                encodings[identity] = encoder.encode(crops[encoder.view.size].pixels)
+            encoding = encodings[identity]
+            probabilities = model.probabilities(encoding.features[None])
+            calls = model.calls(probabilities)
+            answers = {
+                name: Answer(tuple(probabilities[name][0].tolist()), int(calls[name][0]))
+                for name in model.findings
+            }
+            readings.append(
+                Reading(
+                    model=model,
+                    encoding=encoding,
+                    accepted=model.accepts(encoding),
+                    answers=answers,
+                )
+            )
+        return readings

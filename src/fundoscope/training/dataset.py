@@ -1,0 +1,151 @@
+"""The photographs that a model may learn from, with their labels and their split."""
+
+import logging
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.cohorts.splits import hold_out
+from fundoscope.cohorts.survey import survey
+from fundoscope.errors import InputError
+from fundoscope.models.record import Recorded
+from fundoscope.studies.labels import UNKNOWN, Labels, read_labels
+from fundoscope.studies.schema import Finding
+
+log = logging.getLogger(__name__)
+
+Rows = NDArray[np.int64]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """In an order that does not depend on the tables' order. It holds no `test` row."""
+
+    entries: list[Entry]
+    labels: Labels
+    groups: list[str]
+    digests: list[str]
+    fingerprints: NDArray[np.int8]
+    field_widths: NDArray[np.float64]
+    validation: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @property
+    def sites(self) -> NDArray[np.str_]:
+        return np.array([entry.site for entry in self.entries])
+
+    def take(self, rows: Rows) -> "Dataset":
+        return Dataset(
+            entries=[self.entries[row] for row in rows],
+            labels={name: labels[rows] for name, labels in self.labels.items()},
+            groups=[self.groups[row] for row in rows],
+            digests=[self.digests[row] for row in rows],
+            fingerprints=self.fingerprints[rows],
+            field_widths=self.field_widths[rows],
+            validation=self.validation[rows],
+        )
+
+    def record(self, use: str) -> list[Recorded]:
+        """`use` is what the rows outside the validation split were for."""
+        return [
+            Recorded(
+                image=str(entry.path),
+                site=entry.site,
+                patient=entry.patient,
+                use="validation" if self.validation[row] else use,
+                sha256=self.digests[row],
+                fingerprint=self.fingerprints[row],
+            )
+            for row, entry in enumerate(self.entries)
+        ]
+
+    def strata(self) -> list[Hashable]:
+        """Each photograph's site and the rarest of its labels there."""
+        own = [
+            [(entry.site, name, int(labels[row])) for name, labels in self.labels.items()]
+            for row, entry in enumerate(self.entries)
+        ]
+        counts = Counter(label for labels in own for label in labels)
+        return [
+            min(labels, key=lambda label: (label[2] == UNKNOWN, counts[label], label))
+            for labels in own
+        ]
+
+    def with_validation(self, *, share: float, seed: int) -> "Dataset":
+        """Keep the tables' own validation rows, if there are any; else hold patients out."""
+        named = np.array([entry.split is Split.VALIDATION for entry in self.entries])
+        if named.any() and not named.all():
+            validation = np.isin(self.groups, np.array(self.groups)[named])
+            if moved := int((validation & ~named).sum()):
+                log.warning(
+                    "%d training photographs share a patient with, or are copies of, validation"
+                    " photographs. They were moved to validation.",
+                    moved,
+                )
+        else:
+            validation = hold_out(self.groups, self.strata(), share=share, seed=seed)
+        if validation.all() or not validation.any():
+            raise InputError(
+                f"{len(set(self.groups))} patients are too few to hold some out for validation."
+                " Give at least two of each class, and preferably dozens."
+            )
+        return replace(self, validation=validation)
+
+
+def gather_dataset(entries: Sequence[Entry], findings: Mapping[str, Finding]) -> Dataset:
+    """Leave out `test` rows, all that is linked to them, and rows with no label."""
+    labels = read_labels(entries, findings)
+    labelled = np.any([values != UNKNOWN for values in labels.values()], axis=0)
+    test = np.array([entry.split is Split.TEST for entry in entries])
+    if not (labelled & ~test).any():
+        columns = dict.fromkeys(column for entry in entries for column in entry.cells)
+        raise InputError(
+            f"No row outside the test split has a label for {', '.join(findings)}. The columns are"
+            f" {', '.join(columns)}. Name the one with the labels with --label."
+        )
+    seen = survey(entries)
+    leaking = ~test & np.isin(seen.groups, np.array(seen.groups)[test])
+    usable = labelled & ~test & ~leaking
+    if not usable.any():
+        raise InputError("Every labelled training photograph shares a patient with a test row.")
+
+    if any(not entry.patient for entry in seen.entries):
+        sites = ", ".join(dict.fromkeys(e.site for e in seen.entries if not e.patient))
+        log.warning("No patient id in %s: splitting by photograph, keeping copies together.", sites)
+    if seen.copies:
+        first, second = (seen.entries[row].image for row in seen.copies[0])
+        conflicts = sum(
+            any(UNKNOWN != v[a] != v[b] != UNKNOWN for v in labels.values()) for a, b in seen.copies
+        )
+        log.warning(
+            "%d pairs of photographs are copies, such as %s and %s; %d have conflicting labels."
+            " Each pair stays on one side of the split. `fundoscope audit` shows them.",
+            *(len(seen.copies), first, second, conflicts),
+        )
+    for count, what in (
+        (test.sum(), "are test rows"),
+        (leaking.sum(), "share a patient with, or are copies of, test rows"),
+        ((~labelled & ~test & ~leaking).sum(), "have no label"),
+    ):
+        if count:
+            log.info("Left out %d photographs that %s.", count, what)
+
+    def order(row: int) -> tuple[object, ...]:
+        return seen.digests[row], seen.groups[row], *(values[row] for values in labels.values())
+
+    everything = Dataset(
+        entries=seen.entries,
+        labels=labels,
+        groups=seen.groups,
+        digests=seen.digests,
+        fingerprints=seen.fingerprints,
+        field_widths=seen.field_widths,
+        validation=np.zeros(len(entries), bool),
+    )
+    return everything.take(np.array(sorted(np.flatnonzero(usable).tolist(), key=order)))

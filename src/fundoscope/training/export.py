@@ -1,0 +1,78 @@
+"""Between PyTorch and the ONNX graph, which holds the only copy of an encoder's weights."""
+
+import logging
+import warnings
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from fundoscope.training.network import Network, pool
+
+PREFIX = "network."
+
+
+class _Outputs(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, view: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        # The last layers have learned to see every picture as some eye. The middle ones have not.
+        stages, middle = self.network.stages, []
+        hooks = [
+            self.network.backbone.get_submodule(stages[place]).register_forward_hook(
+                lambda _module, _inputs, output: middle.append(self.network.as_maps(output))
+            )
+            for place in {len(stages) // 2, len(stages) * 3 // 4}
+        ]
+        maps = self.network.as_maps(self.network.backbone.forward_features(view))
+        for hook in hooks:
+            hook.remove()
+        texture = torch.cat([stage.mean(dim=(2, 3)) for stage in middle], dim=1)
+        return pool(maps), maps, texture
+
+
+def to_graph(network: Network, size: int) -> bytes:
+    """Weights keep their PyTorch names, unfused, so that they can be trained further."""
+    outputs = _Outputs(network.to("cpu", memory_format=torch.contiguous_format)).eval()
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            outputs,
+            (torch.zeros(1, 3, size, size),),
+            input_names=["view"],
+            output_names=["features", "maps", "texture"],
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
+    model = program.model_proto
+    graph = model.graph
+    # The exporter notes source paths and stack traces, which would tell of the training computer.
+    del graph.value_info[:]
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]
+    for weight in graph.initializer:
+        values = numpy_helper.to_array(weight)
+        # Vectors stay as they are: they are small, and a variance can be beyond half precision.
+        if values.dtype == np.float32 and values.ndim > 1:
+            name = weight.name
+            weight.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}:half"))
+            cast = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)
+    return bytes(model.SerializeToString())
+
+
+def load_graph(network: Network, graph: bytes) -> None:
+    weights = {
+        weight.name.removeprefix(PREFIX).removesuffix(":half"): torch.tensor(
+            numpy_helper.to_array(weight)
+        )
+        for weight in onnx.load_from_string(graph).graph.initializer
+        if weight.name.startswith(PREFIX)
+    }
+    # The graph lacks only what the encoder never runs, such as the layers of ImageNet's head.
+    network.load_state_dict(weights, strict=False)

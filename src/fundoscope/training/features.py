@@ -1,0 +1,40 @@
+"""Encoding a dataset's examples, each once however many folds ask for it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fundoscope.models.encoder import Encoder, Encoding
+from fundoscope.photos.field import read_crop
+from fundoscope.training.dataset import Dataset
+from fundoscope.training.examples import Example
+from fundoscope.workers import in_parallel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Features:
+    pooled: NDArray[np.float32]
+    looks: dict[str, NDArray[np.float32]]
+
+
+class FeatureCache:
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], Encoding] = {}
+
+    def encode(self, encoder: Encoder, dataset: Dataset, examples: list[Example]) -> Features:
+        def key(example: Example) -> tuple[object, ...]:
+            return encoder.identity, dataset.digests[example.row], example.fault, example.seed
+
+        def encode(example: Example) -> Encoding:
+            crop = read_crop(dataset.entries[example.row].path, size=encoder.view.size)
+            encoding = encoder.encode(example.shown(crop.pixels))
+            return replace(encoding, maps=np.empty(0, np.float32))  # A megabyte each.
+
+        new = [example for example in examples if key(example) not in self._known]
+        self._known |= zip(map(key, new), in_parallel(encode, new, "Encoding"), strict=True)
+        found = [self._known[key(example)] for example in examples]
+        return Features(
+            pooled=np.stack([encoding.features for encoding in found]),
+            looks={name: np.stack([e.looks[name] for e in found]) for name in found[0].looks},
+        )

@@ -1,0 +1,242 @@
+"""Fine-tuning: the heads first, then all layers."""
+
+import copy
+import ctypes
+import hashlib
+import logging
+import math
+import platform
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fundoscope.errors import InputError
+from fundoscope.files import replacing
+from fundoscope.models.card import Epoch
+from fundoscope.models.model import Head
+from fundoscope.studies.labels import UNKNOWN
+from fundoscope.studies.schema import Study
+from fundoscope.training.batches import Batch, Batches
+from fundoscope.training.dataset import Dataset
+from fundoscope.training.network import Network
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 60
+
+
+class Classifier(nn.Module):
+    def __init__(self, network: Network, study: Study) -> None:
+        super().__init__()
+        self.network = network
+        self.dropout = nn.Dropout(study.schedule.dropout)
+        self.findings = list(study.findings.values())
+        self.sizes = [len(finding.classes) for finding in self.findings]
+        self.heads = nn.LazyLinear(sum(self.sizes))
+        with torch.no_grad():
+            self.eval().forward(torch.zeros(1, 3, study.view.size, study.view.size))
+            self.heads.weight.zero_()
+            self.heads.bias.zero_()
+
+    def forward(self, views: Tensor) -> Tensor:
+        features = self.dropout(self.network(views))
+        with torch.autocast(views.device.type, enabled=False):
+            logits: Tensor = self.heads(features)
+        return logits
+
+    def loss(self, batch: Batch) -> Tensor:
+        """For each finding, the sum over the photographs whose label is known."""
+        device = self.heads.weight.device
+        views = torch.from_numpy(batch.views).to(device).permute(0, 3, 1, 2)
+        labels = torch.from_numpy(batch.labels).to(device)
+        with _mixed_precision(device):
+            logits = self(views).split(self.sizes, dim=1)
+        return torch.stack(
+            [
+                finding.weight
+                * nn.functional.cross_entropy(own, truth, ignore_index=UNKNOWN, reduction="sum")
+                for finding, own, truth in zip(self.findings, logits, labels.T, strict=True)
+            ]
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finetuned:
+    network: Network
+    heads: dict[str, Head]
+    epochs: tuple[Epoch, ...]
+
+
+def finetune(
+    network: Network, study: Study, dataset: Dataset, *, seed: int, folder: Path
+) -> Finetuned:
+    """Return the epoch with the least validation loss. A rerun resumes from `folder`."""
+    _keep_freed_memory()
+    run = _Run(network, study, Batches(dataset, study, seed=seed, folder=folder), seed=seed)
+    checkpoint = folder / f"{_identity(network, study, dataset, seed)}.checkpoint"
+    if checkpoint.exists():
+        run.restore(torch.load(checkpoint, map_location=run.device, weights_only=True))
+        log.info("Resuming in epoch %d.", len(run.epochs) + 1)
+    while not run.finished:
+        started = saved = time.monotonic()
+        for batch in run.batches.training(len(run.epochs), start=run.step):
+            run.learn(batch)
+            if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                run.save(checkpoint)
+                saved = time.monotonic()
+        epoch = run.end_epoch()
+        run.save(checkpoint)
+        log.info(
+            "Epoch %d of %d: training loss %.3f, validation loss %.3f (%.0f s).",
+            *(len(run.epochs), study.schedule.epochs, epoch.training_loss, epoch.validation_loss),
+            time.monotonic() - started,
+        )
+    best = run.best.cpu()
+    weights, biases = best.heads.weight.detach(), best.heads.bias.detach()
+    heads = {
+        name: Head(weight=weight.numpy(), bias=bias.numpy())
+        for name, weight, bias in zip(
+            study.findings, weights.split(best.sizes), biases.split(best.sizes), strict=True
+        )
+    }
+    return Finetuned(network=best.network, heads=heads, epochs=tuple(run.epochs))
+
+
+class _Run:
+    """All that changes during fine-tuning, and so all that a checkpoint holds."""
+
+    def __init__(self, network: Network, study: Study, batches: Batches, *, seed: int) -> None:
+        self.schedule, self.batches, self.seed = study.schedule, batches, seed
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.live = Classifier(network, study).to(self.device, memory_format=torch.channels_last)
+        # A running average of the weights is steadier than any one step's.
+        self.average, self.best = copy.deepcopy(self.live), copy.deepcopy(self.live)
+        self.frozen = network.first_stages(self.schedule.frozen_stages)
+        parameters = list(self.live.parameters())
+        self.optimiser = torch.optim.AdamW(
+            [
+                {"params": [p for p in parameters if p.ndim > 1]},
+                {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
+            ],
+            weight_decay=self.schedule.weight_decay,
+            fused=True,
+        )
+        self.scaler = torch.amp.GradScaler(enabled=self.device.type == "cuda")
+        self.epochs: list[Epoch] = []
+        self.step = 0
+        self.losses: list[float] = []
+
+    @property
+    def finished(self) -> bool:
+        losses = [epoch.validation_loss for epoch in self.epochs]
+        stalled = bool(losses) and len(losses) - 1 - np.argmin(losses) >= self.schedule.patience
+        return bool(stalled) or len(losses) >= self.schedule.epochs
+
+    def learn(self, batch: Batch) -> None:
+        done = len(self.epochs) * self.batches.steps + self.step
+        total = self.schedule.epochs * self.batches.steps
+        head_steps = min(round(self.schedule.head_epochs * self.batches.steps), total // 2)
+        torch.manual_seed(self.seed * total + done)  # So that a resumed run drops the same units.
+        self._freeze([self.live.network] if done < head_steps else self.frozen)
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.schedule.learning_rate * _rate(done - head_steps, total - head_steps)
+
+        loss = self.live.loss(batch).sum() / len(batch.labels)
+        if not loss.isfinite():
+            raise InputError("Training diverged. Lower the study's learning_rate.")
+        self.optimiser.zero_grad()
+        self.scaler.scale(loss).backward()
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.live.parameters(), 5)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+
+        with torch.no_grad():
+            pull = 1 / (1 + min(done / 10, total / 20))
+            for mean, now in zip(_floats(self.average), _floats(self.live), strict=True):
+                mean.lerp_(now, pull)
+        self.losses.append(loss.item())
+        self.step += 1
+
+    def _freeze(self, modules: Iterable[nn.Module]) -> None:
+        self.live.train().requires_grad_(True)
+        for module in modules:
+            module.eval().requires_grad_(False)
+
+    @torch.no_grad()
+    def end_epoch(self) -> Epoch:
+        kept = torch.tensor([not finding.auxiliary for finding in self.average.findings])
+        total, count = 0.0, 0
+        for batch in self.batches.validation():
+            total += self.average.loss(batch).cpu()[kept].sum().item()
+            count += len(batch.labels)
+        epoch = Epoch(training_loss=float(np.mean(self.losses)), validation_loss=total / count)
+        if all(epoch.validation_loss < earlier.validation_loss for earlier in self.epochs):
+            self.best.load_state_dict(self.average.state_dict())
+        self.epochs.append(epoch)
+        self.step, self.losses = 0, []
+        return epoch
+
+    def _parts(self) -> Sequence[Any]:
+        return self.live, self.average, self.best, self.optimiser, self.scaler
+
+    def save(self, path: Path) -> None:
+        state = {
+            "parts": [part.state_dict() for part in self._parts()],
+            "epochs": [epoch.model_dump() for epoch in self.epochs],
+            "step": self.step,
+            "losses": self.losses,
+        }
+        with replacing(path) as draft:
+            torch.save(state, draft)
+
+    def restore(self, state: dict[str, Any]) -> None:
+        for part, saved in zip(self._parts(), state["parts"], strict=True):
+            part.load_state_dict(saved)
+        self.epochs = [Epoch(**epoch) for epoch in state["epochs"]]
+        self.step, self.losses = state["step"], state["losses"]
+
+
+def _rate(step: int, steps: int) -> float:
+    """Full while only the heads learn; then a short warm-up and a cosine to zero."""
+    if step < 0:
+        return 1
+    return min(1, (step + 1) / (0.03 * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
+
+
+def _floats(module: nn.Module) -> list[Tensor]:
+    return [t for t in (*module.parameters(), *module.buffers()) if t.is_floating_point()]
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    # On a processor without bfloat16 instructions, it would be emulated and far slower.
+    return torch.autocast(
+        device.type, enabled=device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    )
+
+
+def _identity(network: Network, study: Study, dataset: Dataset, seed: int) -> str:
+    """A checkpoint is resumed only by a run that would have come to the same weights."""
+    heads = [(f.classes, f.weight, f.auxiliary, bool(f.strong)) for f in study.findings.values()]
+    digest = hashlib.sha256(
+        repr((study.backbone, study.view, study.schedule, heads, seed, dataset.digests)).encode()
+    )
+    for array in (dataset.validation, *(dataset.labels[name] for name in study.findings)):
+        digest.update(array.tobytes())
+    for weight in network.parameters():
+        digest.update(weight.detach().cpu().contiguous().numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _keep_freed_memory() -> None:
+    """glibc gives each large tensor back to the kernel, which halves the speed on a processor."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_max = -1, -2, -4
+        for setting, value in ((trim_threshold, 2**31 - 1), (top_pad, 2**28), (mmap_max, 0)):
+            ctypes.CDLL(None).mallopt(setting, value)

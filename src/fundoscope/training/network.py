@@ -1,0 +1,84 @@
+"""Any timm backbone as an encoder, in PyTorch."""
+
+import math
+
+import timm
+import torch
+from timm.models._efficientnet_blocks import SqueezeExcite
+from torch import Tensor, nn
+
+from fundoscope.errors import InputError
+
+
+class _ChannelsLastSqueezeExcite(SqueezeExcite):
+    """timm's own gives gradients in the other memory layout, which costs a fifth of the speed."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return super().forward(x)  # type: ignore[no-any-return]
+        mean = x.permute(0, 2, 3, 1).mean(dim=(1, 2))[..., None, None]
+        gate: Tensor = self.gate(self.conv_expand(self.act1(self.conv_reduce(mean))))
+        return x * gate
+
+
+class Network(nn.Module):
+    def __init__(self, name: str, *, size: int, pretrained: bool) -> None:
+        super().__init__()
+        if not timm.is_model(name):
+            raise InputError(
+                f"The backbone {name!r} is neither a model file nor a timm architecture, such as"
+                " efficientnet_b0, resnet50 or densenet121."
+            )
+        options: dict[str, float] = {}
+        try:
+            settings = timm.get_pretrained_cfg(name)
+            if settings and settings.fixed_input_size:
+                options["img_size"] = size
+            backbone = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
+        except Exception as error:  # timm and the hub's client raise many kinds.
+            raise InputError(f"Cannot get the backbone {name!r}: {error}") from error
+        for module in backbone.modules():
+            if type(module) is SqueezeExcite:
+                module.__class__ = _ChannelsLastSqueezeExcite
+        self.backbone = backbone
+        self.stages: list[str] = [stage["module"] for stage in backbone.feature_info]
+
+    def forward(self, views: Tensor) -> Tensor:
+        return pool(self.as_maps(self.backbone.forward_features(views)))
+
+    def as_maps(self, output: Tensor) -> Tensor:
+        """Batch x channels x rows x columns, from a transformer's tokens too."""
+        if output.ndim == 3:
+            side = math.isqrt(output.shape[1] - getattr(self.backbone, "num_prefix_tokens", 0))
+            return output[:, -side * side :].unflatten(1, (side, side)).permute(0, 3, 1, 2)
+        if getattr(self.backbone, "output_fmt", "NCHW") == "NHWC":
+            return output.permute(0, 3, 1, 2)
+        return output
+
+    def first_stages(self, count: int) -> list[nn.Module]:
+        """The modules that come before the end of the `count`th stage."""
+        if count >= len(self.stages):
+            raise InputError(
+                f"frozen_stages is {count}; this backbone allows 0 to {len(self.stages) - 1}."
+            )
+        if count == 0:
+            return []
+        names, modules = zip(*self.backbone.named_modules(), strict=True)
+        stage = self.stages[count - 1] + "."
+        end = max(place for place, name in enumerate(names) if (name + ".").startswith(stage))
+        return [
+            module
+            for name, module in zip(names[1 : end + 1], modules[1 : end + 1], strict=True)
+            if not stage.startswith(name + ".") or name + "." == stage
+        ]
+
+
+def pool(maps: Tensor) -> Tensor:
+    """Log-mean-exp: the mean of a faint, wide sign, and nearly the maximum of one small lesion."""
+    cells = maps.permute(0, 2, 3, 1).flatten(1, 2).float()
+    return torch.logsumexp(cells, dim=1) - math.log(cells.shape[1])
+
+
+def licence_of(name: str) -> str:
+    settings = timm.get_pretrained_cfg(name)
+    return (settings and settings.license) or "not stated"

@@ -1,0 +1,57 @@
+"""Generated fundus photographs whose lesions are known."""
+
+import csv
+
+import cv2
+import numpy as np
+from PIL import Image
+
+
+def phantom(seed, size=400, *, spots=0, spot_colour=(250, 235, 120), spots_at=None, patch=0.0):
+    """An eye with a disc, a macula and vessels; `spots` exudates; a pale `patch` of that radius."""
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:size, :size] / size - 0.5
+    side = rng.choice([-1, 1])
+    disc = np.array([0.27 * side, rng.uniform(-0.04, 0.04)])
+    light = 1 - 1.3 * (x**2 + y**2) - 0.3 * np.exp(-((x + 0.04 * side) ** 2 + y**2) / 0.004)
+    light += 0.03 * cv2.resize(rng.standard_normal((24, 24)), (size, size))
+    pixels = (light[..., None] * rng.uniform([180, 80, 30], [215, 110, 55])).astype(np.uint8)
+
+    def at(points):
+        return np.round((np.asarray(points) + 0.5) * size).astype(np.int32)
+
+    def dot(centre, radius, colour):
+        cv2.circle(pixels, at(centre).tolist(), round(radius * size), colour, -1, cv2.LINE_AA)
+
+    if patch:
+        dot((-0.05 * side, rng.uniform(-0.05, 0.05)), patch, (240, 215, 190))
+    dot(disc, 0.06, (245, 200, 130))
+    for heading in rng.uniform(0, 2 * np.pi, 14):
+        turns = heading + np.cumsum(rng.normal(0, 0.15, 40))
+        path = disc + 0.018 * np.cumsum(np.c_[np.cos(turns), np.sin(turns)], axis=0)
+        width = max(1, round(size * rng.uniform(0.003, 0.008)))
+        cv2.polylines(pixels, [at(path)], False, (125, 35, 20), width, cv2.LINE_AA)
+    middle = rng.uniform(-0.2, 0.2, 2) if spots_at is None else np.array(spots_at)
+    for _ in range(spots):
+        dot(middle + rng.uniform(-0.05, 0.05, 2), 0.018, spot_colour)
+    pixels[np.hypot(x, y) > 0.48] = 0
+    return pixels
+
+
+def save(pixels, path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path, **options)
+    return path
+
+
+def write_table(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def read_table(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
