@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fundoscope.cohorts.copies import FINGERPRINT_SIZE, find_copies, fingerprint
+from fundoscope.cohorts.copies import FINGERPRINT_LENGTH, FINGERPRINT_SIZE, find_copies, fingerprint
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import group_names
 from fundoscope.errors import refuse_if_any
@@ -30,23 +30,29 @@ class Survey:
 
 def survey(entries: Sequence[Entry]) -> Survey:
     """Refuse the cohort, with all causes at once, if any photograph cannot be read."""
-    problems: list[str] = []
+    seen, unreadable = survey_readable(entries)
+    refuse_if_any(sorted(f"{e.origin}: cannot read {e.image}: {cause}" for e, cause in unreadable))
+    return seen
 
-    def look(entry: Entry) -> tuple[Entry, str, NDArray[np.int8], float] | None:
+
+def survey_readable(entries: Sequence[Entry]) -> tuple[Survey, list[tuple[Entry, str]]]:
+    """A survey of the photographs that can be read, and the others, each with its cause."""
+
+    def look(entry: Entry) -> tuple[Entry, str, NDArray[np.int8], float] | str:
         try:
             crop = read_crop(entry.path, size=FINGERPRINT_SIZE)
         except UnreadableError as error:
-            problems.append(f"{entry.origin}: cannot read {entry.image}: {error}")
-            return None
+            return str(error)
         digest = hashlib.sha256(entry.path.read_bytes()).hexdigest()
         return entry.with_header(crop.header), digest, fingerprint(crop.pixels), crop.field.width
 
-    seen = [found for found in in_parallel(look, entries, "Reading photographs") if found]
-    refuse_if_any(sorted(problems))
+    looks = list(in_parallel(look, entries, "Reading photographs"))
+    unreadable = [(e, why) for e, why in zip(entries, looks, strict=True) if isinstance(why, str)]
+    seen = [found for found in looks if not isinstance(found, str)]
     entries, digests = [found[0] for found in seen], [found[1] for found in seen]
-    fingerprints = np.stack([found[2] for found in seen])
+    fingerprints = np.array([found[2] for found in seen], np.int8).reshape(-1, FINGERPRINT_LENGTH)
     copies = find_copies(fingerprints)
-    return Survey(
+    readable = Survey(
         entries=entries,
         digests=digests,
         fingerprints=fingerprints,
@@ -54,3 +60,4 @@ def survey(entries: Sequence[Entry]) -> Survey:
         copies=copies,
         groups=group_names(entries, digests, copies),
     )
+    return readable, unreadable
