@@ -7,7 +7,8 @@ import skimage.data
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-import fundoscope  # noqa: F401  It turns the libraries' telemetry off before any test loads them.
+import fundoscope
+from tests.phantoms import phantom, save, write_table
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
@@ -33,3 +34,27 @@ def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def spotted(tmp_path_factory):
+    """A table of 36 phantom patients. Every other one has yellow spots in both eyes."""
+    folder = tmp_path_factory.mktemp("spotted")
+    rows = [
+        {
+            "image": save(phantom(n, spots=6 * (n // 2 % 2)), folder / f"{n}.png").name,
+            "patient": f"p{n // 2}",
+            "eye": ("right", "left")[n % 2],
+            "split": "test" if n >= 60 else "train",
+            "spots": ("no", "yes")[n // 2 % 2],
+        }
+        for n in range(72)
+    ]
+    return write_table(folder / "labels.csv", rows)
+
+
+@pytest.fixture(scope="session")
+def spots_model(spotted, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "spots.fundoscope"
+    fundoscope.train("spots", spotted, label="spots", out=path)
+    return path

@@ -24,7 +24,12 @@ from fundoscope.reports.screening import Illustration, illustrate, screening_pag
 from fundoscope.screening.panel import Panel
 from fundoscope.screening.result import Result
 from fundoscope.screening.screener import Screener
-from fundoscope.screening.tables import result_columns, write_patients, write_results
+from fundoscope.screening.tables import (
+    check_replaceable,
+    result_columns,
+    write_patients,
+    write_results,
+)
 from fundoscope.screening.visits import Visit, visits_of
 from fundoscope.workers import in_parallel
 
@@ -65,6 +70,7 @@ def screen(
     entries = gather(given, pattern=pattern)
     targets = [folder / name for name in ("results.csv", "patients.csv", "report.html")]
     refuse_to_overwrite(targets, [*given, *models, *(entry.path for entry in entries)])
+    check_replaceable(folder)
     pictures = PictureFolder(folder, inputs=[entry.path for entry in entries])
 
     def work(entry: Entry) -> tuple[Result, Illustration | None]:

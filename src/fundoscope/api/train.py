@@ -7,13 +7,14 @@ from pathlib import Path
 from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.cohort import read_cohort
 from fundoscope.errors import InputError
-from fundoscope.files import OneOrMore, StrPath, as_paths, make_own_folder, refuse_to_overwrite
+from fundoscope.files import OneOrMore, StrPath, as_paths, make_own_folder
 from fundoscope.models.card import Card, Method
-from fundoscope.models.file import save_model
-from fundoscope.models.record import write_record
+from fundoscope.models.file import check_destination, save_model
+from fundoscope.models.record import read_record, write_record
 from fundoscope.training.dataset import gather_dataset
 from fundoscope.training.features import FeatureCache
-from fundoscope.training.plan import amended, choose_study, population_of
+from fundoscope.training.kind import kind_of
+from fundoscope.training.plan import amended, choose_study
 from fundoscope.training.selection import fit_best
 from fundoscope.training.start import Start, require_pytorch
 from fundoscope.training.trainer import trainable
@@ -40,10 +41,9 @@ def train(
     """
     model_path, table_paths = Path(out), as_paths(tables)
     backbones = [str(path) for path in as_paths(backbone)]
-    _check_options(model_path, method=method, seed=seed)
+    _check_options(method=method, seed=seed)
+    check_destination(model_path, inputs=map(Path, backbones))
     entries = read_cohort(table_paths)
-    inputs = [Path(study), *table_paths, *map(Path, backbones), *(e.path for e in entries)]
-    refuse_to_overwrite([model_path], inputs)
 
     plan, entries = choose_study(os.fspath(study), entries, label=label)
     plan = amended(
@@ -58,21 +58,23 @@ def train(
 
     dataset = gather_dataset(entries, plan.findings)
     dataset = dataset.with_validation(share=plan.schedule.validation, seed=seed)
-    plan = amended(trainable(plan, dataset), population=plan.population or population_of(dataset))
+    plan = trainable(plan, dataset)
+    kind = kind_of(dataset, plan)
     folder = make_own_folder(model_path.with_name(f"{model_path.name}.training"))
     model = fit_best(
         plan, dataset, starts=starts, method=method, folder=folder, cache=FeatureCache()
     )
-    write_record(model_path, dataset.record("training"))
+    model = kind.stamp(model)
+    # An encoder remembers the photographs of the model that it came from.
+    inherited = [row for name in backbones for row in read_record(Path(name)) or ()]
+    write_record(model_path, [*inherited, *dataset.record("training")])
     save_model(model, model_path)
     shutil.rmtree(folder)
     return model.card
 
 
-def _check_options(out: Path, *, method: str, seed: int) -> None:
+def _check_options(*, method: str, seed: int) -> None:
     if method not in ("probe", "finetune"):
         raise InputError(f"The method is {method!r}. Give probe or finetune.")
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Give a name for the model, such as my.fundoscope.")

@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from fundoscope import __version__
-from fundoscope.cli import consensus, listing, screen, train
+from fundoscope.cli import audit, consensus, listing, screen, train
 from fundoscope.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ for command in (
     screen.demo,
     screen.screen,
     train.train,
+    train.calibrate,
+    audit.audit,
     consensus.consensus,
     listing.studies,
     listing.models,

@@ -53,3 +53,21 @@ def train(
     )
     describe(card)
     typer.echo(f"Model: {out.resolve()}")
+
+
+def calibrate(
+    tables: Tables,
+    out: ModelOut,
+    model: Annotated[
+        Path | None, typer.Option(help="The model to refit. By default, the bundled one.")
+    ] = None,
+    sensitivity: Annotated[
+        float | None, typer.Option(help="The share of diseased eyes to catch, such as 0.95.")
+    ] = None,
+    label: Label = None,
+) -> None:
+    """Refit a model's calibration and thresholds on your own labels."""
+    describe(
+        fundoscope.calibrate(tables, out=out, model=model, sensitivity=sensitivity, label=label)
+    )
+    typer.echo(f"Model: {out.resolve()}")

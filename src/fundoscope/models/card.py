@@ -58,6 +58,9 @@ class Card(Settings):
     """Of the encoder that it started from, and of its own study."""
     smallest_field: int
     """In pixels across. It grades nothing smaller."""
+    waives: tuple[str, ...] = ()
+    """The bundled model's checks that its own kind of photograph fails, as a disc close-up fails
+    `full_view`. It grades such a photograph all the same, though that never clears an eye."""
     training: Training
     operating_points: dict[str, OperatingPoint]
     scores: dict[str, Score]

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import safetensors
 import safetensors.numpy
 
 from fundoscope.errors import InputError
-from fundoscope.files import replacing
+from fundoscope.files import refuse_to_overwrite, replacing
 from fundoscope.models.card import FORMAT_VERSION, Card
 from fundoscope.models.encoder import Encoder
 from fundoscope.models.gate import Fence
@@ -22,6 +23,17 @@ BUNDLED_MODEL = Path(__file__).parent / "bundled" / "screening.fundoscope"
 
 LARGEST_MODEL_BYTES = 2**31
 """ONNX's own limit."""
+
+
+def check_destination(path: Path, *, inputs: Iterable[Path]) -> None:
+    """A new model replaces only an older model, and never one that it is made from."""
+    refuse_to_overwrite([path], [BUNDLED_MODEL, *inputs])
+    if path.exists() and not (path.is_file() and _holds_a_card(path)):
+        raise InputError(f"{path} exists and is not a model. Give a name such as my.fundoscope.")
+
+
+def _holds_a_card(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "card.json").exists()
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -42,8 +43,10 @@ class Model:
     def findings(self) -> Mapping[str, Finding]:
         return self.card.study.findings
 
-    def accepts(self, encoding: Encoding) -> bool:
-        return all(fence.distance(encoding.looks[name]) <= 1 for name, fence in self.gate.items())
+    def within_gate(self, looks: Mapping[str, Floats]) -> NDArray[np.bool_]:
+        """For one photograph's looks, or for a stack of them."""
+        inside = [fence.distance(looks[name]) <= 1 for name, fence in self.gate.items()]
+        return np.asarray(np.all(inside, axis=0))
 
     def probabilities(self, features: Floats) -> Probabilities:
         return {
@@ -62,7 +65,10 @@ class Model:
             towards = weight[split:].mean(axis=0) - weight[:split].mean(axis=0)
         else:
             towards = weight[self.heads[name].logits(encoding.features).argmax()] - weight.mean(0)
-        evidence = np.einsum("c,cyx->yx", towards, encoding.maps)
+        # Pooling takes each channel mostly from its strongest cells, so they get its weight.
+        cells = encoding.maps.reshape(len(towards), -1)
+        evidence = (towards @ softmax(cells)).reshape(encoding.maps.shape[1:])
+        evidence = cv2.GaussianBlur(evidence, (3, 3), 0.6, borderType=cv2.BORDER_CONSTANT)
         evidence = np.maximum(evidence - np.median(evidence), 0)
         return np.asarray(evidence / max(evidence.max(), 1e-9), np.float32)
 

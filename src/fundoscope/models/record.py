@@ -33,7 +33,7 @@ def record_path(model: Path) -> Path:
 def write_record(model: Path, record: Iterable[Recorded]) -> None:
     rows = (
         vars(row) | {"fingerprint": base64.b32encode(row.fingerprint.tobytes()).decode()}
-        for row in record
+        for row in {(row.sha256, row.site, row.patient, row.use): row for row in record}.values()
     )
     write_csv(record_path(model), COLUMNS, rows)
 

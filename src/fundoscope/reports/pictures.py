@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fundoscope.errors import InputError
-from fundoscope.files import make_own_folder, replacing
+from fundoscope.files import OUTPUT_MARKER, make_own_folder, replacing
 from fundoscope.photos.photograph import Pixels
 
 FOLDER_NAME = "report_pictures"
@@ -45,6 +46,8 @@ class PictureFolder:
         for path in self.folder.iterdir():
             if path.suffix in (".jpg", ".part") and path.name not in self._used:
                 path.unlink()
+        if [path.name for path in self.folder.iterdir()] == [OUTPUT_MARKER]:
+            shutil.rmtree(self.folder)
 
 
 def heatmap_overlay(heatmap: NDArray[np.float32]) -> str:

@@ -64,7 +64,7 @@ class Panel:
                 Reading(
                     model=model,
                     encoding=encoding,
-                    accepted=model.accepts(encoding),
+                    accepted=bool(model.within_gate(encoding.looks)),
                     answers=answers,
                 )
             )

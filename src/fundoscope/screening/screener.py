@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,44 +86,44 @@ class Screener:
         population = self._population(entry, about, accepted)
         fitting = [r for r in accepted if r.model.card.study.population in (population, None)]
         answers = self._disease_answers(fitting)
-        large_enough = [r for r in fitting if crop.field.width >= r.model.card.smallest_field]
-        sound = self._disease_answers(large_enough)
+        unclear = _fails(GRADABLE, about)
+        partial = _fails(FULL_VIEW, about) and population is Population.ADULT
 
-        small = ""
-        if crop.field.width < SMALLEST_FIELD:
-            small = (
-                f"Too small to rule out disease: the field is {int(crop.field.width)} px across"
-                f" and {SMALLEST_FIELD} are needed, so export it at full size"
-            )
-        fault = darkness or ("" if sound else small)
-        if not fault and not self._gradable(about, sound):
-            fault = likeliest_fault(crop.pixels)
-        if fault:
-            return Result(
-                entry=entry,
-                status=Status.UNGRADABLE,
-                population=population,
-                answers=about,
-                signs=self._strong_signs(answers),
-                fault=fault,
-            )
+        able = [
+            reading
+            for reading in fitting
+            if crop.field.width >= reading.model.card.smallest_field
+            and (not unclear or GRADABLE in reading.model.card.waives)
+        ]
+        if darkness or self._called_ungradable(answers):
+            able, unclear = [], True
+        # Part of a retina can show a disease, but cannot rule one out.
+        if partial and not any(
+            s.within_days is not None for s in self._signs(self._disease_answers(able))
+        ):
+            able = [reading for reading in able if FULL_VIEW in reading.model.card.waives]
+        sound = self._disease_answers(able)
 
-        signs = self._signs(sound)
-        graded = Result(
-            entry=entry, status=Status.GRADED, population=population, answers=about | sound
+        fault = (
+            darkness
+            or _too_small(crop)
+            or (likeliest_fault(crop.pixels) if unclear else "")
+            or (PARTIAL_VIEW if partial else "")
         )
-        fault = small or self._gap(population, sound)
-        if population is Population.INFANT:
+        graded = bool(sound) or not fault
+        signs = self._signs(sound)
+        signs += self._strong_signs({n: a for n, a in answers.items() if n not in sound})
+        if graded and population is Population.INFANT:
             signs.append(self.programme.infant_sign(graded=bool(sound)))
-        elif FULL_VIEW in about and not about[FULL_VIEW].call:
-            fault = PARTIAL_VIEW
-            # Part of a retina can show a disease, but cannot rule one out.
-            if all(sign.triage is Triage.ROUTINE for sign in signs):
-                return replace(graded, status=Status.UNGRADABLE, answers=about, fault=fault)
-        limit = ""
-        if sound and not readings[0].accepted:
-            limit = f"Checked only for {self._titles(list(sound))}"
-        return replace(graded, signs=leading(signs), fault=fault, limit=limit)
+        return Result(
+            entry=entry,
+            status=Status.GRADED if graded else Status.UNGRADABLE,
+            population=population,
+            answers=about | sound,
+            signs=leading(signs),
+            fault=fault or self._gap(population, sound),
+            limit=self._limit(population, sound, able) if graded else "",
+        )
 
     def _population(
         self, entry: Entry, about: Mapping[str, Answer], accepted: Sequence[Reading]
@@ -147,11 +147,11 @@ class Screener:
             if name not in ABOUT_THE_PHOTOGRAPH and self.panel.owners[name] is reading.model
         }
 
-    def _gradable(self, about: Mapping[str, Answer], answers: Mapping[str, Answer]) -> bool:
+    def _called_ungradable(self, answers: Mapping[str, Answer]) -> bool:
         findings = self.panel.findings
-        if any(findings[n].classes[a.call] == findings[n].ungradable for n, a in answers.items()):
-            return False
-        return GRADABLE not in about or bool(about[GRADABLE].call)
+        return any(
+            findings[n].classes[a.call] == findings[n].ungradable for n, a in answers.items()
+        )
 
     def _signs(self, answers: Mapping[str, Answer]) -> list[Sign]:
         signs = []
@@ -163,21 +163,23 @@ class Screener:
             sign = self.programme.sign(
                 name,
                 finding.classes[answer.call],
-                study_triage=finding.triage if answer.call >= finding.first_positive else None,
+                study_triage=Triage(finding.triage)
+                if answer.call >= finding.first_positive
+                else None,
                 words=words,
                 graded=answers,
             )
             signs += [sign] if sign else []
         return signs
 
-    def _strong_signs(self, answers: Mapping[str, Answer]) -> tuple[Sign, ...]:
+    def _strong_signs(self, answers: Mapping[str, Answer]) -> list[Sign]:
         def strong(sign: Sign) -> bool:
             finding, answer = self.panel.findings[sign.finding], answers[sign.finding]
             likelihood = sum(answer.probabilities[finding.first_positive :])
             return finding.strong is not None and likelihood >= finding.strong
 
         signs = self._signs(answers)
-        return leading(sign for sign in signs if sign.triage is not Triage.ROUTINE and strong(sign))
+        return [sign for sign in signs if sign.triage is not Triage.ROUTINE and strong(sign)]
 
     def _gap(self, population: Population, answers: Mapping[str, Answer]) -> str:
         """A finding that the user asked for is never passed over in silence."""
@@ -194,5 +196,31 @@ class Screener:
             return "No model for adults knows this kind of photograph"
         return ""
 
+    def _limit(
+        self, population: Population, answers: Mapping[str, Answer], able: Sequence[Reading]
+    ) -> str:
+        """What the reader might expect to have been checked, and was not."""
+        notes = [
+            f"The model '{model.name}' was not used, as it is for {other}s"
+            for model in self.panel.own
+            if (other := model.card.study.population) not in (population, None)
+        ]
+        if answers and not any(reading.model is self.panel.models[0] for reading in able):
+            notes.insert(0, f"Checked only for {self._titles(list(answers))}")
+        return ". ".join(notes)
+
     def _titles(self, names: Sequence[str]) -> str:
         return ", ".join(self.panel.findings[name].title or name for name in names)
+
+
+def _fails(check: str, about: Mapping[str, Answer]) -> bool:
+    return check in about and not about[check].call
+
+
+def _too_small(crop: Crop) -> str:
+    if crop.field.width >= SMALLEST_FIELD:
+        return ""
+    return (
+        f"Too small to rule out disease: the field is {int(crop.field.width)} px across and"
+        f" {SMALLEST_FIELD} are needed, so export it at full size"
+    )

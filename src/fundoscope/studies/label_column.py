@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from fundoscope.cohorts.class_folders import CLASS_COLUMN
 from fundoscope.cohorts.entry import Entry
+from fundoscope.cohorts.sheet import column_name
 from fundoscope.cohorts.values import parse_yes_no, plain, words_of
 from fundoscope.errors import InputError
 from fundoscope.studies.labels import column_names
@@ -14,7 +16,8 @@ from fundoscope.studies.schema import MOST_CLASSES, Finding
 log = logging.getLogger(__name__)
 
 NEUTRAL_WORDS = frozenset(
-    ["adjudicated", "category", "class", "classification", "consensus", "diagnosis", "final", "gold", "grade", "grader", "grading", "ground", "gt", "label", "labels", "level", "reference", "score", "severity", "stage", "standard", "target", "truth", "y"]
+    "adjudicated category class classification consensus diagnosis final gold grade grader grading"
+    " ground gt label labels level reference score severity stage standard target truth y".split()
 )
 """A column whose name has no other words does not say which disease it is about."""
 
@@ -76,8 +79,31 @@ def reading_from(entries: Sequence[Entry], column: str, name: str) -> list[Entry
     ]
 
 
+def label_column(entries: Sequence[Entry], label: str | None) -> str | None:
+    """The column that the user named, or else the one that class folders fill."""
+    if label:
+        return column_name(label)
+    return CLASS_COLUMN if any(set(e.cells) == {CLASS_COLUMN} for e in entries) else None
+
+
+def for_findings(
+    entries: list[Entry], findings: Mapping[str, Finding], *, label: str | None
+) -> list[Entry]:
+    """The entries, with the label column given to whichever of a model's findings it holds."""
+    if not (column := label_column(entries, label)):
+        return entries
+    only = next(iter(findings)) if len(findings) == 1 else None
+    name = finding_in(column, spellings(entries, column), findings) or only
+    if not name:
+        raise InputError(
+            f"Cannot tell which finding {column} holds. Name the column one of"
+            f" {', '.join(findings)}."
+        )
+    return reading_from(entries, column, name)
+
+
 def own_finding(column: str, values: Sequence[str]) -> Finding:
-    """A finding with the user's classes. All are referred, except those that say they are healthy."""
+    """A finding with the user's classes. All are referred, except those named as healthy."""
     if not 2 <= len(values) <= MOST_CLASSES:
         raise InputError(
             f"{column} has {len(values)} different values, and training needs 2 to {MOST_CLASSES}."
@@ -111,4 +137,4 @@ def own_finding(column: str, values: Sequence[str]) -> Finding:
 def _says_healthy(value: str, subjects: set[str]) -> bool:
     """`no glaucoma` beside `glaucoma` does; `no view` and `non-proliferative` do not."""
     negation, _, rest = plain(value).partition(" ")
-    return plain(value) in HEALTHY or (negation in ("no", "non", "not") and rest in subjects)
+    return plain(value) in HEALTHY or (negation in ("no", "not") and rest in subjects)

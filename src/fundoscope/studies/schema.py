@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from fundoscope.clinical.terms import Population, Triage
+from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.values import parse_yes_no, plain
 from fundoscope.tomlfile import Settings
 
@@ -35,7 +35,7 @@ class Finding(Settings):
     """The leading classes that need no doctor. The first class, unless the kind is nominal."""
     ungradable: str | None = None
     """The class that means "cannot tell", if there is one."""
-    triage: Triage = Triage.REFER
+    triage: Literal["urgent", "refer", "routine"] = "refer"
     sensitivity: dict[str, Share] = {}
     """For a class, the share of eyes of that class or worse that must be caught, on every site."""
     specificity: dict[str, Share] = {}
@@ -55,7 +55,7 @@ class Finding(Settings):
             return values
         values = dict(values)
         classes = values.get("classes", ("0", "1"))
-        if not isinstance(classes, list | tuple) or not classes:
+        if not all(isinstance(v, list | tuple) for v in (classes, values.get("normal", ()))):
             return values
         if values.get("kind") != "nominal":
             values.setdefault("normal", classes[:1])

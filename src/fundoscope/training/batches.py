@@ -68,6 +68,8 @@ class Batches:
         name = hashlib.sha256(repr((size, self.dataset.digests)).encode()).hexdigest()[:16]
         path = self.folder / f"{name}.crops"
         if not path.exists():
+            for earlier in self.folder.glob("*.crops"):  # Another fold's, and gigabytes in size.
+                earlier.unlink()
             with replacing(path) as draft, draft.open("wb") as file:
                 for crop in in_parallel(
                     lambda e: read_crop(e.path, size=size), entries, "Cropping"

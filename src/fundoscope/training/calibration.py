@@ -17,6 +17,7 @@ from fundoscope.training.probe import cross_entropy
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+FEWEST_PATIENTS = 20
 FEWEST_FOR_A_SITE = 15
 """A site with fewer examples counts only with the others: one odd eye would set its threshold."""
 
@@ -26,24 +27,37 @@ def fit_operating_points(
     logits: Mapping[str, Floats],
     labels: Labels,
     sites: NDArray[np.str_],
+    *,
+    kept: Mapping[str, OperatingPoint] | None = None,
 ) -> dict[str, OperatingPoint]:
     """Each threshold is the highest that gives its sensitivity, so it clears most healthy eyes."""
-    points = {}
+    points = dict(kept or {})
     referred = np.zeros(len(sites), bool)
     for name in sorted(findings, key=lambda name: findings[name].catch_all):
-        finding, truth = findings[name], labels[name]
-        point = _calibration(logits[name][truth != UNKNOWN], truth[truth != UNKNOWN])
-        probabilities = calibrated(logits[name], point)
-        thresholds = []
-        for step in finding.steps:
-            scores = at_least(probabilities, step)
-            if finding.catch_all:
-                scores = np.where(referred & (truth >= step), 1, scores)
-            thresholds.append(_threshold(finding, step, scores, truth, sites))
-        points[name] = point.model_copy(update={"thresholds": tuple(thresholds)})
+        finding = findings[name]
+        if name not in points:
+            points[name] = _operating_point(finding, logits[name], labels[name], sites, referred)
         if name not in ABOUT_THE_PHOTOGRAPH and finding.sensitivity:
-            referred |= call(finding, points[name], probabilities) >= finding.first_positive
+            calls = call(finding, points[name], calibrated(logits[name], points[name]))
+            referred |= calls >= finding.first_positive
     return {name: points[name] for name in findings}
+
+
+def _operating_point(
+    finding: Finding,
+    logits: Floats,
+    truth: NDArray[np.int64],
+    sites: NDArray[np.str_],
+    referred: Flags,
+) -> OperatingPoint:
+    point = _calibration(logits[truth != UNKNOWN], truth[truth != UNKNOWN])
+    thresholds = []
+    for step in finding.steps:
+        scores = at_least(calibrated(logits, point), step)
+        if finding.catch_all:
+            scores = np.where(referred & (truth >= step), 1, scores)
+        thresholds.append(_threshold(finding, step, scores, truth, sites))
+    return point.model_copy(update={"thresholds": tuple(thresholds)})
 
 
 def _calibration(logits: Floats, labels: NDArray[np.int64]) -> OperatingPoint:
@@ -110,3 +124,20 @@ def score(
             specificity=None if positive.all() else float((~called[~positive]).mean()),
         )
     return scores
+
+
+def shortfall(finding: Finding, truth: NDArray[np.int64], groups: NDArray[np.str_]) -> str:
+    """Why these labels are too few to fix the finding's thresholds, or "" if they are enough."""
+    targets = {finding.classes.index(name): share for name, share in finding.sensitivity.items()}
+    targets.setdefault(finding.first_positive or 1, 0)
+    for step, sensitivity in targets.items():
+        # To miss one eye in fifty, a threshold must have seen fifty.
+        needed = max(FEWEST_PATIENTS, round(1 / max(1 - sensitivity, 0.01)))
+        name = finding.classes[step]
+        for rows, least, side in (
+            (truth >= step, needed, "with it" if finding.kind == "binary" else f"from {name} up"),
+            ((truth != UNKNOWN) & (truth < step), FEWEST_PATIENTS, "without"),
+        ):
+            if (count := len(set(groups[rows]))) < least:
+                return f"{count} patients {side}, and {least} are needed"
+    return ""

@@ -52,7 +52,7 @@ class Dataset:
         )
 
     def record(self, use: str) -> list[Recorded]:
-        """`use` is what the rows outside the validation split were for."""
+        """`use` is what the rows outside the validation split are for."""
         return [
             Recorded(
                 image=str(entry.path),

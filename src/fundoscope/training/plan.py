@@ -1,38 +1,32 @@
 """Settling what to train: the study, with the user's options and the tables taken into account."""
 
 import logging
-from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
-from fundoscope.clinical.programme import load_programme
-from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.class_folders import CLASS_COLUMN
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.sheet import column_name
-from fundoscope.screening.panel import Panel
-from fundoscope.screening.screener import Screener
 from fundoscope.screening.tables import result_columns
 from fundoscope.studies.catalogue import built_in_names, load_study
-from fundoscope.studies.label_column import finding_in, own_finding, reading_from, spellings
+from fundoscope.studies.label_column import (
+    finding_in,
+    label_column,
+    own_finding,
+    reading_from,
+    spellings,
+)
 from fundoscope.studies.labels import column_names
 from fundoscope.studies.schema import Study
 from fundoscope.tomlfile import checked
-from fundoscope.training.dataset import Dataset
-from fundoscope.workers import in_parallel
 
 log = logging.getLogger(__name__)
-
-POPULATION_SAMPLE = 24
 
 
 def choose_study(
     name: str, entries: list[Entry], *, label: str | None
 ) -> tuple[Study, list[Entry]]:
     """Return the study, and entries in whose cells it finds its labels."""
-    column = column_name(label) if label else None
-    folders = any(set(entry.cells) == {CLASS_COLUMN} for entry in entries)
-    column = column or (CLASS_COLUMN if folders else None)
+    column = label_column(entries, label)
     if column and name not in built_in_names() and not name.lower().endswith(".toml"):
         study = checked(Study, {"name": column_name(name)}, "The study")
     else:
@@ -65,17 +59,3 @@ def amended(study: Study, **changes: Any) -> Study:
     for key, value in changes.items():
         values[key] = values[key] | value if key in ("view", "schedule") else value
     return checked(Study, values, "The options")
-
-
-def population_of(dataset: Dataset) -> Population | None:
-    """Whom the photographs are of, by the rule that `screen` applies. None if of both."""
-    screener = Screener(panel=Panel(), programme=load_programme())
-    sample: Sequence[Entry] = dataset.entries[:POPULATION_SAMPLE]
-
-    def population(entry: Entry) -> Population:
-        return screener.examine(entry).result.population or entry.population or Population.ADULT
-
-    ((commonest, count),) = Counter(in_parallel(population, sample, "Sampling")).most_common(1)
-    found = commonest if count >= 0.75 * len(sample) else None
-    log.info("The model will grade %ss; --population changes that.", found or "adults and infant")
-    return found

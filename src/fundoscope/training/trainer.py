@@ -15,7 +15,7 @@ from fundoscope.models.model import Model
 from fundoscope.photos.exposure import SMALLEST_FIELD
 from fundoscope.studies.labels import UNKNOWN
 from fundoscope.studies.schema import Finding, Study
-from fundoscope.training.calibration import fit_operating_points, score
+from fundoscope.training.calibration import fit_operating_points, score, shortfall
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.examples import labels_of, with_spoiled_copies
 from fundoscope.training.features import FeatureCache
@@ -110,6 +110,12 @@ def fit(
     logits = {name: head.logits(features.pooled[held]) for name, head in heads.items()}
     truth = {name: values[held] for name, values in labels.items()}
     points = fit_operating_points(findings, logits, truth, dataset.sites[origins][held])
+    groups = np.array(dataset.groups)[origins][held]
+    if few := [name for name, f in findings.items() if shortfall(f, truth[name], groups)]:
+        log.warning(
+            "The thresholds of %s rest on few validation patients. Check them with `evaluate`.",
+            ", ".join(few),
+        )
     card = Card(
         fundoscope_version=__version__,
         study=with_findings(study, findings).model_copy(

@@ -1,0 +1,40 @@
+"""`fundoscope calibrate`."""
+
+from pathlib import Path
+
+from fundoscope.cohorts.cohort import read_cohort
+from fundoscope.errors import InputError
+from fundoscope.files import OneOrMore, StrPath, as_paths
+from fundoscope.models.card import Card
+from fundoscope.models.file import BUNDLED_MODEL, check_destination, load_model, save_model
+from fundoscope.models.record import read_record, write_record
+from fundoscope.studies.label_column import for_findings
+from fundoscope.training.dataset import gather_dataset
+from fundoscope.training.recalibration import recalibrate, unseen
+
+
+def calibrate(
+    tables: OneOrMore,
+    *,
+    out: StrPath,
+    model: StrPath | None = None,
+    sensitivity: float | None = None,
+    label: str | None = None,
+) -> Card:
+    """Refit the calibration and thresholds of a model (by default the bundled one) to `tables`.
+
+    `sensitivity` replaces the one that each finding's study asks for. `test` rows are left alone.
+    """
+    if sensitivity is not None and not 0.5 <= sensitivity < 1:
+        raise InputError(
+            f"The sensitivity is {sensitivity}. Give 0.5 or more and under 1, as 0.95."
+        )
+    source, destination = Path(model or BUNDLED_MODEL), Path(out)
+    check_destination(destination, inputs=[source])
+    original, record = load_model(source), read_record(source) or []
+    entries = for_findings(read_cohort(as_paths(tables)), original.findings, label=label)
+    dataset = unseen(gather_dataset(entries, original.findings), record)
+    refitted = recalibrate(original, dataset, sensitivity=sensitivity)
+    write_record(destination, [*record, *dataset.record("calibration")])
+    save_model(refitted, destination)
+    return refitted.card
