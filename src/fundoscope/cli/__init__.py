@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from fundoscope import __version__
-from fundoscope.cli import audit, consensus, listing, screen, train
+from fundoscope.cli import audit, consensus, evaluate, listing, screen, train
 from fundoscope.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     screen.screen,
     train.train,
     train.calibrate,
+    evaluate.evaluate,
     audit.audit,
     consensus.consensus,
     listing.studies,

@@ -1,0 +1,183 @@
+"""What a cohort's labels say: of each model's findings, and of who needs a doctor."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from fundoscope.clinical.programme import Programme
+from fundoscope.clinical.terms import Triage
+from fundoscope.cohorts.entry import Entry
+from fundoscope.cohorts.sheet import column_name
+from fundoscope.errors import InputError
+from fundoscope.evaluation.remarks import Remarks
+from fundoscope.evaluation.triage import Needs
+from fundoscope.models.file import bundled_model
+from fundoscope.models.model import Model
+from fundoscope.studies.catalogue import built_in_names, load_study
+from fundoscope.studies.label_column import finding_in, label_column, reading_from, spellings
+from fundoscope.studies.labels import UNKNOWN, Labels, column_names, read_labels
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+
+NORMAL = "normal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Truths:
+    findings: dict[str, Finding]
+    """Those of the scored models that have labels."""
+    labels: Labels
+    needs: Needs
+    readers: dict[str, Labels]
+
+
+@cache
+def built_in_findings() -> dict[str, Finding]:
+    return {n: f for study in built_in_names() for n, f in load_study(study).findings.items()}
+
+
+def read_truths(
+    entries: Sequence[Entry],
+    models: Sequence[Model],
+    programme: Programme,
+    *,
+    label: str | None,
+    readers: Sequence[str],
+    remarks: Remarks,
+) -> Truths:
+    findings = _findings_of(models)
+    named = None
+    if column := label_column(entries, label):
+        named = _finding_of_label(column, entries, findings, models)
+        entries = reading_from(entries, column, named)
+        remarks.notes.append(f"The labels in {column} were read as {named}.")
+    labels = _labels(entries, models)
+    known = {name: f for name, f in findings.items() if (labels[name] != UNKNOWN).any()}
+    if not known:
+        columns = dict.fromkeys(column for entry in entries for column in entry.cells)
+        raise InputError(
+            f"No row to be scored has a label for {', '.join(findings)}. The columns are"
+            f" {', '.join(columns)}. Name the one with the labels with --label."
+        )
+    if unlabelled := [name for name in findings if name not in known]:
+        remarks.notes.append(f"Not scored, for want of labels: {', '.join(unlabelled)}.")
+
+    said = {}
+    for reader in map(column_name, readers):
+        name = _finding_of_reader(reader, entries, known, named)
+        own = [replace(entry, cells={name: entry.cells.get(reader, "")}) for entry in entries]
+        try:
+            said[reader] = _labels(own, models)
+        except InputError as error:
+            raise InputError(f"In the reader's column {reader}: {error}") from error
+        remarks.notes.append(f"The reader's column {reader} was read as {name}.")
+
+    # The bundled findings take part in the triage, so their labels say who is ill too.
+    try:
+        everything = _labels(entries, [bundled_model()]) | labels
+    except InputError:  # Columns that only share a name with them.
+        everything = labels
+    needs = _needs(entries, {**bundled_model().findings, **findings}, everything, programme)
+    needs = replace(needs, positives={n: p for n, p in needs.positives.items() if n in known})
+    return Truths(findings=known, labels=labels, needs=needs, readers=said)
+
+
+def _findings_of(models: Sequence[Model]) -> dict[str, Finding]:
+    findings: dict[str, Finding] = {}
+    for model in models:
+        for name, finding in model.findings.items():
+            if (first := findings.setdefault(name, finding)).classes != finding.classes:
+                raise InputError(
+                    f"The models cannot be compared on {name}: one has the classes"
+                    f" {', '.join(first.classes)}, and another {', '.join(finding.classes)}."
+                )
+    return findings
+
+
+def _labels(entries: Sequence[Entry], models: Sequence[Model]) -> Labels:
+    labels: Labels = {}
+    for model in models:
+        read = read_labels(entries, _with_sources(model.findings))
+        for name in model.findings:
+            earlier = labels.get(name, read[name])
+            labels[name] = np.where(earlier == UNKNOWN, read[name], earlier)
+    return labels
+
+
+def _with_sources(findings: Mapping[str, Finding]) -> dict[str, Finding]:
+    """A model forgets findings that it has no head for, but oedema still makes an eye referable."""
+    built_in = built_in_findings()
+    if any(f.classes != built_in[n].classes for n, f in findings.items() if n in built_in):
+        return dict(findings)
+    whole = dict(findings)
+    names = list(whole)
+    for name in names:  # It grows as sources are found.
+        if name in built_in and _is_pruned(whole[name], built_in[name]):
+            derive = built_in[name].derive
+            whole[name] = whole[name].model_copy(update={"derive": derive})
+            for source in (source for rule in derive.values() for source in rule):
+                if source not in whole:
+                    whole[source] = built_in[source]
+                    names.append(source)
+    return whole
+
+
+def _is_pruned(own: Finding, original: Finding) -> bool:
+    return own.derive.keys() == original.derive.keys() and all(
+        rule.items() <= original.derive[label].items() for label, rule in own.derive.items()
+    )
+
+
+def _finding_of_label(
+    column: str, entries: Sequence[Entry], findings: Mapping[str, Finding], models: Sequence[Model]
+) -> str:
+    values = spellings(entries, column)
+    if name := finding_in(column, values, findings, yes_no=models[0].card.study.yes_no):
+        return name
+    if len(findings) == 1:
+        return next(iter(findings))
+    raise InputError(
+        f"It is not clear which finding {column} holds, with values such as"
+        f" {', '.join(values[:8])}. Name the column after one of: {', '.join(findings)}."
+    )
+
+
+def _finding_of_reader(
+    reader: str, entries: Sequence[Entry], findings: Mapping[str, Finding], named: str | None
+) -> str:
+    spellings(entries, reader)  # Refuses a column that is not there.
+    columns = {column for entry in entries for column in entry.cells}
+    aliases = {name: column_names(name, finding) for name, finding in findings.items()}
+    in_name = [n for n in findings if any(f"_{alias}_" in f"_{reader}_" for alias in aliases[n])]
+    in_table = [name for name in findings if columns.intersection(aliases[name])]
+    for fitting in (in_name, [named] if named else [], in_table, list(findings)):
+        if len(fitting) == 1:
+            return fitting[0]
+    raise InputError(
+        f"It is not clear which finding {reader} graded. Name the column after it, such as"
+        f" {next(iter(findings))}_{reader}, or name the truth's column with --label."
+    )
+
+
+def _needs(
+    entries: Sequence[Entry], findings: Mapping[str, Finding], labels: Labels, programme: Programme
+) -> Needs:
+    ill, graded, positive = np.zeros((3, len(entries)), bool)
+    positives = {}
+    for name, truth in labels.items():
+        if name in ABOUT_THE_PHOTOGRAPH:
+            continue
+        finding = findings[name]
+        positives[name] = truth >= finding.first_positive
+        positive |= positives[name]
+        graded |= truth >= bool(finding.ungradable)
+        for number, label in enumerate(finding.classes):
+            triage = Triage(finding.triage) if number >= finding.first_positive else None
+            sign = programme.sign(name, label, study_triage=triage, words=name, graded=findings)
+            if sign and sign.triage is not Triage.ROUTINE:
+                ill |= truth == number
+    normal = read_labels(entries, {NORMAL: Finding()})[NORMAL] == 1
+    stated = np.array([NORMAL in entry.cells for entry in entries])
+    healthy = np.where(stated, normal, graded & ~positive) & ~ill
+    return Needs(ill=ill, healthy=healthy, positives=positives)
