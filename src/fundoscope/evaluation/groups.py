@@ -1,6 +1,7 @@
 """The columns by which results are broken down: site, camera, sex, age band and the user's own."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -70,7 +71,7 @@ def _tidied(name: str, texts: Sequence[str]) -> Sequence[str]:
     spellings: dict[str, str] = {}
     groups = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        group = _group(name, " ".join(text.split()))
+        group = _group(name, " ".join(unicodedata.normalize("NFC", text).split()))
         groups[text] = spellings.setdefault(group.casefold(), group)
     return [groups[text] for text in texts]
 

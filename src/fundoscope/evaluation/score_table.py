@@ -1,6 +1,7 @@
 """Tables of truths and scores as columns of text, which need no photographs."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -157,7 +158,7 @@ def read_cases(
     return Cases(
         names=names,
         sites=sites,
-        ids=read(PATIENT, _identifier),
+        ids=read(PATIENT, _name),
         eyes=eyes,
         dates=read(DATE, day),
         groupings=read_groupings(
@@ -170,10 +171,15 @@ def read_cases(
     )
 
 
+def _name(text: str) -> str | None:
+    """An accent is the same, whether it is stored with its letter or after it."""
+    return _identifier(unicodedata.normalize("NFC", text))
+
+
 def _sites(table: ScoreTable, problems: list[str]) -> list[str]:
     """Of several tables, one with no site column is a site of its own."""
     sheets = table.sheets
     names = site_names([sheet.path for sheet in sheets]) if len(sheets) > 1 else [""]
     defaults = (name for name, sheet in zip(names, sheets, strict=True) for _ in sheet.rows)
-    given = table.parsed("site", table.role(SITE), _identifier, problems)
+    given = table.parsed("site", table.role(SITE), _name, problems)
     return [site or default for site, default in zip(given, defaults, strict=True)]

@@ -47,11 +47,12 @@ def score_trial(
     truths = _values(table, truth)
     _refuse_strays(table, truth, truths, positive)
     families = _families(table, scores, truths)
-    called = [label for family in families.values() for label in family]
+    spelled: list[str] = []
     for column in (c for c in (*scores, *readers) if c in table.columns):
         values = _values(table, column)
         if set(map(plain, values)) & set(map(plain, truths)) and not _has_fractions(values):
-            called += values
+            spelled += values
+    called = [*spelled, *(label for family in families.values() for label in family)]
     scale = read_scale(truth, truths, called, positive=positive)
     binary = len(scale.classes) == 2
     if binary and not scale.first_positive:
@@ -70,16 +71,13 @@ def score_trial(
     taken = {*families, *(column for family in families.values() for column in family.values())}
     for name in (name for name in (*scores, *readers) if name not in taken):
         values = _values(table, name)
-        class_of = _reading_of_calls(values, truths, scale)
-        graded = all(class_of(value) is not None for value in values)
         if not binary and _has_fractions(values):
             raise InputError(f"{name} is one score. {_too_many(table, truth, scale)}")
-        if name in readers or not binary or (graded and (threshold is None or len(values) <= 2)):
+        class_of = _reading_of_calls(values, truths, scale)
+        if name in readers or not binary or _are_calls(values, class_of, threshold):
             calls = _classes(table, name, class_of, scale, problems)
             answers[name] = Answers(answered=calls != UNKNOWN, calls=calls, reader=name in readers)
             decisions.append(f"The values of {name} were taken as calls.")
-        elif any(class_of(v) is not None and not plain(v).isdecimal() for v in values):
-            _classes(table, name, class_of, scale, problems)  # Words, of which some are misspelt.
         else:
             answers[name], decision = _thresholded(table, name, threshold, problems, remarks)
             decisions.append(decision)
@@ -96,6 +94,12 @@ def score_trial(
         answers=answers,
     )
     remarks.notes.extend([_in_words(truth, scale), *decisions])
+    known = {scale.class_of(value) for value in truths}
+    if not binary and (odd := [c for c in spelled if scale.class_of(c) not in known]):
+        remarks.warnings.append(
+            f"{', '.join(dict.fromkeys(odd))} is called, but is never the truth. It was scored as"
+            " a class: if it is a slip or means ungradable, leave those cells empty."
+        )
     return Trial(
         cases=cases,
         tasks=[task],
@@ -176,6 +180,16 @@ def _reading_of_calls(
     if len(scale.classes) > 2 or as_truth or any(parse_yes_no(value) is None for value in values):
         return scale.class_of
     return lambda text: int(bool(parse_yes_no(text)))
+
+
+def _are_calls(
+    values: Sequence[str], class_of: Callable[[str], int | None], threshold: float | None
+) -> bool:
+    """Words are, even if some are misspelt. Grades are, unless a threshold is to divide them."""
+    known = [value for value in values if class_of(value) is not None]
+    if any(letter.isalpha() for value in known for letter in plain(value)):
+        return True
+    return len(known) == len(values) and (threshold is None or len(values) <= 2)
 
 
 def _classes(
