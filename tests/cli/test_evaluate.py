@@ -1,3 +1,10 @@
+import re
+import shutil
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from fundoscope.cli import app
 from tests.commands import WITHOUT_PYTORCH, run
 from tests.phantoms import read_table
 
@@ -16,3 +23,13 @@ def test_the_external_row_of_the_papilledema_paper(tmp_path):
     assert {name: found[name] for name in published} == published
     assert "sensitivity 96.4% (93.9 to 98.1)" in done.stdout
     assert len(read_table(tmp_path / "out" / "predictions.csv")) == 1505
+
+
+def test_the_commands_of_the_tutorial(spotted, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "evaluate.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(shutil.copytree(spotted.parent, tmp_path / "study"))
+    for command in re.findall(r"^fundoscope (.*)", manual, re.MULTILINE):
+        done = CliRunner().invoke(app, command.split(), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+    assert len(read_table(Path("stricter/predictions.csv"))) == 12
+    assert Path("evaluation/report.html").exists()

@@ -93,7 +93,7 @@ def score_trial(
         truth=actual,
         answers=answers,
     )
-    remarks.notes.extend([_in_words(truth, scale), *decisions])
+    remarks.notes.extend([_in_words(truth, truths, scale), *decisions])
     known = {scale.class_of(value) for value in truths}
     if not binary and (odd := [c for c in spelled if scale.class_of(c) not in known]):
         remarks.warnings.append(
@@ -264,9 +264,10 @@ def _too_many(table: ScoreTable, truth: str, scale: Scale) -> str:
     )
 
 
-def _in_words(truth: str, scale: Scale) -> str:
+def _in_words(truth: str, values: Sequence[str], scale: Scale) -> str:
     if len(scale.classes) == 2:
-        return f"In {truth}, {scale.classes[1]} was read as positive."
+        positive = " or ".join(value for value in values if scale.class_of(value)) or "no value"
+        return f"In {truth}, {positive} was read as positive."
     kind = "ordered" if scale.ordinal else "unordered"
     return f"{truth} was read as the {kind} classes {', '.join(scale.classes)}."
 

@@ -163,8 +163,10 @@ def triage_tables(trial: Trial, scores: Scores) -> list[Table]:
         "Needs a doctor": needs.ill,
         "Healthy": needs.healthy,
         "Neither, or not known": ~needs.ill & ~needs.healthy,
-        **{t.title: needs.positives[t.name] for t in trial.tasks if t.name in needs.positives},
     }
+    # A grade's positives go under the title of its two-class view, which follows it.
+    titles = {task.part_of or task.name: task.title for task in trial.tasks}
+    kinds |= {titles[name]: flags for name, flags in needs.positives.items()}
     counts = []
     for run in trial.runs:
         given = np.array([result.triage.rank for result in run.results])
