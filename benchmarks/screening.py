@@ -112,9 +112,7 @@ def probe(folder):
     write_csv(folder / "odir.csv", ["image", "patient", "dr_grade"], rows)
     seconds, peak = command(*FUNDOSCOPE, "train", "dr", folder / "odir.csv", "-o", folder / "m")
     print("| Command | Seconds | Peak memory |\n|---|---|---|")
-    print(
-        f"| `train dr --method probe`, 1,000 photographs of 512 px | {seconds:.0f} | {peak:.0f} MB |"
-    )
+    print(f"| `train dr`, a probe on 1,000 photographs of 512 px | {seconds:.0f} | {peak:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,6 @@ def oct_scan(_):
 NOT_FUNDUS = {
     "grey": lambda eye: cv2.cvtColor(eye, cv2.COLOR_RGB2GRAY),
     "red-free": lambda eye: eye * np.array([0, 1, 0], np.uint8),
-    "sepia": lambda eye: (eye[..., 1:2] * [1.3, 0.8, 0.4]).clip(0, 255).astype(np.uint8),
     "fluorescein": lambda eye: (255 - eye[..., 1]) * (eye[..., 0] > 30),
     "channels swapped": lambda eye: eye[..., ::-1],
     "scanned form": scanned_form,

@@ -149,7 +149,7 @@ def test_only_an_earlier_audit_is_replaced(folder, rows, tmp_path):
     table = few(folder, tmp_path, "a.csv", [0, 0])
     for name in ("copies.csv", "report.html"):
         (tmp_path / name).write_text("mine")
-        with pytest.raises(InputError, match="not from an earlier audit"):
+        with pytest.raises(InputError, match="not written by `audit`"):
             fundoscope.audit(table, out=tmp_path)
         assert (tmp_path / name).read_text() == "mine"
         (tmp_path / name).unlink()

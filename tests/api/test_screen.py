@@ -94,7 +94,7 @@ def test_it_never_overwrites_an_input(camera):
     before = table.read_bytes()
     with pytest.raises(InputError, match="also an input"):
         fundoscope.screen(table, out=camera)
-    with pytest.raises(InputError, match="not an earlier result"):
+    with pytest.raises(InputError, match="not written by `screen`"):
         fundoscope.screen(camera, out=camera)
     assert table.read_bytes() == before
 
@@ -111,7 +111,10 @@ def test_a_kill_while_writing_leaves_the_earlier_results_whole(camera, tmp_path)
 def test_no_report_leaves_none_from_an_earlier_run(camera, tmp_path):
     fundoscope.screen(camera, out=tmp_path / "out")
     fundoscope.screen(camera / "7_L.jpg", out=tmp_path / "out", report=False)
-    assert sorted(p.name for p in (tmp_path / "out").iterdir()) == ["patients.csv", "results.csv"]
+    assert sorted(p.name for p in (tmp_path / "out").glob("[!.]*")) == [
+        "patients.csv",
+        "results.csv",
+    ]
 
 
 def test_the_demo(tmp_path):

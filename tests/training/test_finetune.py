@@ -70,7 +70,7 @@ def test_a_model_file_trains_further(model_path, spotted, tmp_path):
     study = study_file(tmp_path, epochs=2, rate=1e-4)
     card = fundoscope.train(
         study, spotted, method="finetune", backbone=model_path, out=tmp_path / "m"
-    )
+    ).card
     assert card.scores["spots"].auc == 1  # Far beyond what two such epochs give from nothing.
     assert len(read_record(tmp_path / "m")) == 60
 

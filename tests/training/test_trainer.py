@@ -104,7 +104,9 @@ def test_the_myopia_papers_tasks_train_from_the_command_line(tmp_path):
 def test_of_several_backbones_the_best_on_validation_is_kept(spotted, tmp_path):
     study = tmp_path / "s.toml"
     study.write_text("pretrained = false\nview.size = 32\nfindings.spots = {}")
-    card = fundoscope.train(study, spotted, backbone=["test_resnet", "bundled"], out=tmp_path / "m")
+    card = fundoscope.train(
+        study, spotted, backbone=["test_resnet", "bundled"], out=tmp_path / "m"
+    ).card
     worse, better = card.training.compared.values()
     assert worse < better == card.scores["spots"].auc
     assert "Non-commercial" in " ".join(card.terms)
@@ -132,3 +134,31 @@ def test_a_mistake_is_named(spotted, tmp_path, study, options, message):
     with pytest.raises(InputError, match=message):
         fundoscope.train(study, spotted, out=tmp_path / "m", **options)
     assert not (tmp_path / "m").exists()
+
+
+def test_cross_validation_predicts_each_training_row_once_and_no_test_row(spotted, tmp_path):
+    done = run("train", "spots", spotted, "--label", "spots", "--folds", 3, "-o", tmp_path / "m")
+    rows = read_table(tmp_path / "m.folds" / "predictions.csv")
+    assert sorted(row["image"] for row in rows) == sorted(f"{n}.png" for n in range(60))
+    assert len({(row["patient"], row["fold"]) for row in rows}) == 30
+    assert {row["fold"] for row in rows} == {"1", "2", "3"}
+    assert np.mean([row["spots"] == row["true_spots"] for row in rows]) > 0.9
+    assert "Out of fold" in done.stdout
+    assert (tmp_path / "m").is_file()
+
+
+def test_each_site_is_scored_by_a_model_that_never_saw_it(spotted, tmp_path):
+    # The sites' labels are opposite, so only a model that saw a site could get it right.
+    rows = [
+        {
+            "image": spotted.parent / f"{n}.png",
+            "site": "ab"[n // 24],
+            "spots": (n // 2 + n // 24) % 2,
+        }
+        for n in range(48)
+    ]
+    table = write_table(tmp_path / "t.csv", rows)
+    trained = fundoscope.train("spots", table, label="spots", folds="site", out=tmp_path / "m")
+    for site in "ab":
+        auc = trained.cross_validation.find("spots", "auc_all", group=f"site={site}")
+        assert auc.estimate.value < 0.1

@@ -8,7 +8,7 @@ from fundoscope.files import OneOrMore, StrPath, as_paths
 from fundoscope.models.card import Card
 from fundoscope.models.file import BUNDLED_MODEL, check_destination, load_model, save_model
 from fundoscope.models.record import read_record, write_record
-from fundoscope.studies.label_column import for_findings
+from fundoscope.studies.label_column import finding_of_label, label_column, reading_from
 from fundoscope.training.dataset import gather_dataset
 from fundoscope.training.recalibration import recalibrate, unseen
 
@@ -32,8 +32,11 @@ def calibrate(
     source, destination = Path(model or BUNDLED_MODEL), Path(out)
     check_destination(destination, inputs=[source])
     original, record = load_model(source), read_record(source) or []
-    entries = for_findings(read_cohort(as_paths(tables)), original.findings, label=label)
-    dataset = unseen(gather_dataset(entries, original.findings), record)
+    entries, study = read_cohort(as_paths(tables)), original.card.study
+    if column := label_column(entries, label):
+        name = finding_of_label(column, entries, study.findings, yes_no=study.yes_no)
+        entries = reading_from(entries, column, name)
+    dataset = unseen(gather_dataset(entries, study.labelled), record)
     refitted = recalibrate(original, dataset, sensitivity=sensitivity)
     write_record(destination, [*record, *dataset.record("calibration")])
     save_model(refitted, destination)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
+from functools import partial
 from pathlib import Path
 
 from fundoscope.cohorts.consensus import tables
@@ -14,7 +14,8 @@ from fundoscope.cohorts.consensus.scale import Scale
 from fundoscope.cohorts.consensus.standard import Verdict, reference_standard
 from fundoscope.cohorts.sheet import column_name
 from fundoscope.errors import InputError
-from fundoscope.files import StrPath, refuse_to_overwrite
+from fundoscope.files import OneOrMore, StrPath, as_paths
+from fundoscope.output import OutputFolder
 from fundoscope.studies.catalogue import built_in_names, load_study
 from fundoscope.studies.labels import column_names
 
@@ -32,7 +33,7 @@ class Consensus:
 
 
 def consensus(
-    grades: StrPath | Sequence[StrPath],
+    grades: OneOrMore,
     *,
     out: StrPath,
     rule: Rule | str = Rule.UNANIMOUS,
@@ -58,11 +59,8 @@ def consensus(
     """
     if rule not in list(Rule):
         raise InputError(f"There is no rule {rule!r}. Give {' or '.join(Rule)}.")
-    paths = [Path(path) for path in ([grades] if isinstance(grades, str | PathLike) else grades)]
-    folder = Path(out)
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Give a folder for the output.")
-    refuse_to_overwrite([folder / name for name in tables.FILES], paths)
+    paths = as_paths(grades)
+    folder = OutputFolder(Path(out), command="consensus", names=tables.FILES, inputs=paths)
     panel = Panel(
         labels=_names(labels),
         graders=_names(graders),
@@ -86,12 +84,16 @@ def consensus(
         )
     unresolved = [one for some in verdicts.values() for one in some if not one.resolved]
 
-    tables.write_reference(folder, verdicts)
-    tables.write_unresolved(folder, unresolved)
-    tables.write_agreement(folder, agreement)
-    tables.write_graders(folder, standings)
+    folder.write(
+        {
+            tables.REFERENCE: partial(tables.write_reference, verdicts=verdicts),
+            tables.UNRESOLVED: partial(tables.write_unresolved, verdicts=unresolved),
+            tables.AGREEMENT: partial(tables.write_agreement, agreements=agreement),
+            tables.GRADERS: partial(tables.write_graders, standings=standings),
+        }
+    )
     return Consensus(
-        table=folder / tables.REFERENCE,
+        table=folder.path / tables.REFERENCE,
         verdicts=verdicts,
         unresolved=unresolved,
         agreement=agreement,

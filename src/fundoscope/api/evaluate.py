@@ -27,8 +27,8 @@ from fundoscope.files import OneOrMore, StrPath, as_paths
 from fundoscope.models.file import bundled_model, load_model
 from fundoscope.models.model import Model
 from fundoscope.models.record import read_record
-from fundoscope.reports.evaluation import write_evaluation
-from fundoscope.reports.evaluation_folder import REPORT, EvaluationFolder
+from fundoscope.output import REPORT, OutputFolder
+from fundoscope.reports.evaluation import evaluation_folder, write_evaluation
 from fundoscope.reports.evaluation_methods import methods_paragraph
 from fundoscope.reports.evaluation_scores import Scores
 from fundoscope.reports.evaluation_tables import summary_lines
@@ -115,7 +115,7 @@ def evaluate(
     if not paths:
         raise InputError("Give a table to evaluate.")
     inputs = [*paths, *map(Path, models), *as_paths(programme or ())]
-    folder = EvaluationFolder(Path(out), inputs=inputs)
+    folder = evaluation_folder(Path(out), inputs=inputs)
 
     if truth or score:
         if not truth or not (score or reader):
@@ -172,7 +172,7 @@ def evaluate_folds(
     if len({name for name, _, held_out in folds if held_out}) != len(folds) or not folds:
         raise InputError("Each fold needs a name of its own, and photographs that it held out.")
     entries = [entry for _, _, held_out in folds for entry in held_out]
-    folder = EvaluationFolder(Path(out), inputs=[entry.path for entry in entries])
+    folder = evaluation_folder(Path(out), inputs=[entry.path for entry in entries])
     screeners = {name: screener_for(model, load_programme(), None) for name, model, _ in folds}
     names = [name for name, _, held_out in folds for _ in held_out]
     candidate = Candidate(
@@ -212,7 +212,7 @@ def _candidates(
     return candidates
 
 
-def _finish(trial: Trial, folder: EvaluationFolder, prevalence: float | None) -> Evaluation:
+def _finish(trial: Trial, folder: OutputFolder, prevalence: float | None) -> Evaluation:
     scores = Scores(trial.metrics(prevalence=prevalence), trial.comparisons(), prevalence)
     methods = methods_paragraph(trial, scores)
     write_evaluation(trial, scores, methods, folder)

@@ -1,8 +1,8 @@
 """`fundoscope screen`."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from fundoscope.clinical.programme import load_programme
@@ -14,24 +14,24 @@ from fundoscope.files import (
     OneOrMore,
     StrPath,
     as_paths,
-    refuse_to_overwrite,
-    replacing,
     write_text,
 )
 from fundoscope.models.file import load_model
+from fundoscope.output import REPORT, OutputFolder, Writer
 from fundoscope.reports.pictures import PictureFolder
 from fundoscope.reports.screening import Illustration, illustrate, screening_page
 from fundoscope.screening.panel import Panel
 from fundoscope.screening.result import Result
 from fundoscope.screening.screener import Screener
 from fundoscope.screening.tables import (
-    check_replaceable,
     result_columns,
     write_patients,
     write_results,
 )
 from fundoscope.screening.visits import Visit, visits_of
 from fundoscope.workers import in_parallel
+
+RESULTS, PATIENTS = "results.csv", "patients.csv"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ def screen(
     Each `model` replaces the bundled findings of the same name and adds its others. `pattern`,
     such as "{patient}_{eye}", reads what the file names say.
     """
-    folder, given, models = Path(out), as_paths(paths), as_paths(model)
+    given, models = as_paths(paths), as_paths(model)
     screener = Screener(
         panel=Panel([load_model(path) for path in models]),
         programme=load_programme(Path(programme) if programme else None),
@@ -68,10 +68,11 @@ def screen(
     screener.check_programme()
     result_columns(screener.panel.findings)
     entries = gather(given, pattern=pattern)
-    targets = [folder / name for name in ("results.csv", "patients.csv", "report.html")]
-    refuse_to_overwrite(targets, [*given, *models, *(entry.path for entry in entries)])
-    check_replaceable(folder)
-    pictures = PictureFolder(folder, inputs=[entry.path for entry in entries])
+    inputs = [*given, *models, *(entry.path for entry in entries)]
+    folder = OutputFolder(
+        Path(out), command="screen", names=(RESULTS, PATIENTS, REPORT), inputs=inputs
+    )
+    pictures = PictureFolder(folder)
 
     def work(entry: Entry) -> tuple[Result, Illustration | None]:
         examination = screener.examine(entry)
@@ -80,17 +81,15 @@ def screen(
     done = list(in_parallel(work, entries, "Screening"))
     results = [result for result, _ in done]
     visits = visits_of(results)
-    # All are written in full before any replaces an earlier run's.
-    with ExitStack() as stack:
-        drafts = [stack.enter_context(replacing(path)) for path in targets[: 3 if report else 2]]
-        write_results(drafts[0], results, screener.panel.findings, screener.programme)
-        write_patients(drafts[1], visits, screener.programme)
-        if report:
-            page = screening_page(visits, {id(r): picture for r, picture in done}, screener)
-            write_text(drafts[2], page)
-        for path in targets:
-            path.unlink(missing_ok=True)
+    findings, rules = screener.panel.findings, screener.programme
+    files: dict[str, Writer] = {
+        RESULTS: partial(write_results, results=results, findings=findings, programme=rules),
+        PATIENTS: partial(write_patients, visits=visits, programme=rules),
+    }
+    if report:
+        page = screening_page(visits, {id(result): picture for result, picture in done}, screener)
+        files[REPORT] = partial(write_text, text=page)
+    folder.write(files)
     pictures.remove_stale()
-    return Screening(
-        results=results, patients=visits, out=folder, report=targets[2] if report else None
-    )
+    page_path = folder.path / REPORT if report else None
+    return Screening(results=results, patients=visits, out=folder.path, report=page_path)

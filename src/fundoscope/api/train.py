@@ -1,23 +1,32 @@
 """`fundoscope train`."""
 
 import os
-import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
+from fundoscope.api.evaluate import Evaluation, evaluate_folds
 from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.cohort import read_cohort
 from fundoscope.errors import InputError
-from fundoscope.files import OneOrMore, StrPath, as_paths, make_own_folder
+from fundoscope.files import OneOrMore, StrPath, as_paths
 from fundoscope.models.card import Card, Method
 from fundoscope.models.file import check_destination, save_model
 from fundoscope.models.record import read_record, write_record
+from fundoscope.reports.evaluation import evaluation_folder
 from fundoscope.training.dataset import gather_dataset
-from fundoscope.training.features import FeatureCache
+from fundoscope.training.folds import Folds, make_folds
 from fundoscope.training.kind import kind_of
 from fundoscope.training.plan import amended, choose_study
-from fundoscope.training.selection import fit_best
 from fundoscope.training.start import Start, require_pytorch
-from fundoscope.training.trainer import trainable
+from fundoscope.training.trainer import Trainer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained:
+    card: Card
+    out: Path
+    cross_validation: Evaluation | None
+    """Of the out-of-fold predictions."""
 
 
 def train(
@@ -28,16 +37,17 @@ def train(
     label: str | None = None,
     method: Method = "probe",
     backbone: OneOrMore = (),
+    folds: Folds | None = None,
     population: Population | str | None = None,
     epochs: int | None = None,
     size: int | None = None,
     seed: int = 0,
-) -> Card:
-    """Train a model on labelled photographs, write it to `out`, and return its card.
+) -> Trained:
+    """Train a model on labelled photographs, and write it to `out`.
 
     `study` is a built-in name, a TOML file or, with `label` or class folders, a name of your own.
     Of several backbones, the one that validates best is kept. An interrupted fine-tuning resumes
-    when it is run again.
+    when it is run again. `folds`, a number or "site", cross-validates first.
     """
     model_path, table_paths = Path(out), as_paths(tables)
     backbones = [str(path) for path in as_paths(backbone)]
@@ -56,21 +66,32 @@ def train(
     if method == "finetune" or not all(start.model for start in starts):
         require_pytorch()
 
-    dataset = gather_dataset(entries, plan.findings)
-    dataset = dataset.with_validation(share=plan.schedule.validation, seed=seed)
-    plan = trainable(plan, dataset)
-    kind = kind_of(dataset, plan)
-    folder = make_own_folder(model_path.with_name(f"{model_path.name}.training"))
-    model = fit_best(
-        plan, dataset, starts=starts, method=method, folder=folder, cache=FeatureCache()
+    folds_folder = model_path.with_name(f"{model_path.name}.folds")
+    if folds is not None:
+        evaluation_folder(folds_folder, inputs=table_paths)  # Refused now, if at all.
+
+    dataset = gather_dataset(entries, plan.labelled)
+    parts = [] if folds is None else make_folds(dataset, folds, seed=seed)
+    trainer = Trainer(
+        study=plan,
+        starts=starts,
+        method=method,
+        kind=kind_of(dataset, plan),
+        folder=model_path.with_name(f"{model_path.name}.training"),
     )
-    model = kind.stamp(model)
+    cross_validation = None
+    if parts:
+        fitted = [(fold.name, trainer.fit_fold(fold), fold.held_out) for fold in parts]
+        cross_validation = evaluate_folds(fitted, out=folds_folder)
+    dataset = dataset.with_validation(share=plan.schedule.validation, seed=seed)
+    model = trainer.fit(dataset)
+
     # An encoder remembers the photographs of the model that it came from.
     inherited = [row for name in backbones for row in read_record(Path(name)) or ()]
     write_record(model_path, [*inherited, *dataset.record("training")])
     save_model(model, model_path)
-    shutil.rmtree(folder)
-    return model.card
+    trainer.remove_checkpoints()
+    return Trained(card=model.card, out=model_path, cross_validation=cross_validation)
 
 
 def _check_options(*, method: str, seed: int) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import fundoscope
+from fundoscope.cli.evaluate import summarise
 from fundoscope.cli.listing import describe
 from fundoscope.clinical.terms import Population
 
@@ -31,6 +32,10 @@ def train(
         list[str] | None,
         typer.Option(help="A timm name, a model file or 'bundled'. Of several, the best is kept."),
     ] = None,
+    folds: Annotated[
+        str | None,
+        typer.Option(metavar="K|site", help="Cross-validate first: in K folds, or by site."),
+    ] = None,
     population: Annotated[
         Population | None, typer.Option(help="Whom the model is to grade.")
     ] = None,
@@ -39,19 +44,25 @@ def train(
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
 ) -> None:
     """Train a model on your own labelled photographs."""
-    card = fundoscope.train(
+    if folds is not None and folds != "site" and not folds.isdecimal():
+        raise typer.BadParameter(f"--folds is {folds!r}. Give a number, or site.")
+    trained = fundoscope.train(
         study,
         tables,
         out=out,
         label=label,
         method=method,
         backbone=backbone or (),
+        folds=None if folds is None else "site" if folds == "site" else int(folds),
         population=population,
         epochs=epochs,
         size=size,
         seed=seed,
     )
-    describe(card)
+    describe(trained.card)
+    if trained.cross_validation:
+        typer.echo("\nOut of fold:")
+        summarise(trained.cross_validation)
     typer.echo(f"Model: {out.resolve()}")
 
 

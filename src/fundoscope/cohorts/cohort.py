@@ -14,7 +14,13 @@ from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.locate import as_written, locate
 from fundoscope.cohorts.sheet import Sheet, read_sheet
 from fundoscope.cohorts.sites import site_names
-from fundoscope.cohorts.values import is_unknown, parse_eye, parse_population, parse_split
+from fundoscope.cohorts.values import (
+    is_unknown,
+    parse_eye,
+    parse_population,
+    parse_split,
+    split_named_in,
+)
 from fundoscope.errors import InputError, refuse_if_any
 
 Value = TypeVar("Value")
@@ -42,12 +48,17 @@ def collect_cohort(
     for table, site in zip(distinct, site_names(distinct), strict=True):
         try:
             if table.is_dir():
-                entries += _with_eyepacs_names(read_class_folders(table, problems, site=site))
+                own = _with_eyepacs_names(read_class_folders(table, problems, site=site))
             else:
                 sheet = read_sheet(table, expected=columns.IMAGE.spellings)
-                entries += entries_of(sheet, problems, site=site, must_exist=must_exist)
+                own = entries_of(sheet, problems, site=site, must_exist=must_exist)
         except InputError as error:
             problems.append(str(error))
+            continue
+        # Given train.csv and test.csv, nobody means the second to be trained on.
+        split = split_named_in(table.stem) if len(distinct) > 1 else None
+        named = split and not any(entry.split for entry in own)
+        entries += [replace(entry, split=split) for entry in own] if named else own
     return entries
 
 
@@ -74,8 +85,8 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
                 problems.append(f"{sheet.origin(index)}, {found[role]}: {error}")
         return values
 
-    patients = parsed(columns.PATIENT, _identifier)
-    sites = parsed(columns.SITE, _identifier)
+    patients = parsed(columns.PATIENT, parse_identifier)
+    sites = parsed(columns.SITE, parse_identifier)
     eyes = parsed(columns.EYE, parse_eye)
     dates = parsed(columns.DATE, date_parser(texts[columns.DATE]))
     births = parsed(columns.BIRTH_DATE, date_parser(texts[columns.BIRTH_DATE]))
@@ -106,7 +117,7 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
     return _with_eyepacs_names(entries)
 
 
-def _identifier(text: str) -> str | None:
+def parse_identifier(text: str) -> str | None:
     if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
         raise InputError(
             f"{text!r} is an id that a spreadsheet has rounded, which would merge different "

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from fundoscope.cohorts.values import parse_yes_no, plain
 from fundoscope.errors import InputError
-from fundoscope.evaluation.truths import built_in_findings
-from fundoscope.studies.label_column import _says_healthy, finding_in
+from fundoscope.studies.catalogue import built_in_findings
+from fundoscope.studies.label_column import finding_in, says_healthy
 from fundoscope.studies.schema import MOST_CLASSES
 
 
@@ -81,7 +81,7 @@ def _grades(column: str, grades: range) -> Scale:
 def _named(column: str, truths: Sequence[str], called: Sequence[str]) -> Scale:
     values = {plain(value): value for value in (*called, *truths)}
     _check_count(column, len(values))
-    normal = [key for key in sorted(values) if _says_healthy(key, {plain(column), *values})]
+    normal = [key for key in sorted(values) if says_healthy(key, {plain(column), *values})]
     keys = [*normal, *sorted(set(values) - set(normal))]
     numbers = {key: number for number, key in enumerate(keys)}
     return Scale(

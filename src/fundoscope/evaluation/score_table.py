@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fundoscope.cohorts.cohort import _identifier
+from fundoscope.cohorts.cohort import parse_identifier
 from fundoscope.cohorts.columns import DATE, EYE, IMAGE, PATIENT, SITE, SPLIT, Role
 from fundoscope.cohorts.dates import date_parser
 from fundoscope.cohorts.sheet import Sheet, read_sheet
@@ -173,7 +173,7 @@ def read_cases(
 
 def _name(text: str) -> str | None:
     """An accent is the same, whether it is stored with its letter or after it."""
-    return _identifier(unicodedata.normalize("NFC", text))
+    return parse_identifier(unicodedata.normalize("NFC", text))
 
 
 def _sites(table: ScoreTable, problems: list[str]) -> list[str]:

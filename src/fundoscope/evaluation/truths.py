@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from fundoscope.evaluation.remarks import Remarks
 from fundoscope.evaluation.triage import Needs
 from fundoscope.models.file import bundled_model
 from fundoscope.models.model import Model
-from fundoscope.studies.catalogue import built_in_names, load_study
-from fundoscope.studies.label_column import finding_in, label_column, reading_from, spellings
+from fundoscope.studies.label_column import finding_of_label, label_column, reading_from, spellings
 from fundoscope.studies.labels import UNKNOWN, Labels, column_names, read_labels
 from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
 
@@ -32,11 +30,6 @@ class Truths:
     readers: dict[str, Labels]
 
 
-@cache
-def built_in_findings() -> dict[str, Finding]:
-    return {n: f for study in built_in_names() for n, f in load_study(study).findings.items()}
-
-
 def read_truths(
     entries: Sequence[Entry],
     models: Sequence[Model],
@@ -49,7 +42,7 @@ def read_truths(
     findings = _findings_of(models)
     named = None
     if column := label_column(entries, label):
-        named = _finding_of_label(column, entries, findings, models)
+        named = finding_of_label(column, entries, findings, yes_no=models[0].card.study.yes_no)
         entries = reading_from(entries, column, named)
         remarks.notes.append(f"The labels in {column} were read as {named}.")
     labels = _labels(entries, models)
@@ -98,49 +91,11 @@ def _findings_of(models: Sequence[Model]) -> dict[str, Finding]:
 def _labels(entries: Sequence[Entry], models: Sequence[Model]) -> Labels:
     labels: Labels = {}
     for model in models:
-        read = read_labels(entries, _with_sources(model.findings))
+        read = read_labels(entries, model.card.study.labelled)
         for name in model.findings:
             earlier = labels.get(name, read[name])
             labels[name] = np.where(earlier == UNKNOWN, read[name], earlier)
     return labels
-
-
-def _with_sources(findings: Mapping[str, Finding]) -> dict[str, Finding]:
-    """A model forgets findings that it has no head for, but oedema still makes an eye referable."""
-    built_in = built_in_findings()
-    if any(f.classes != built_in[n].classes for n, f in findings.items() if n in built_in):
-        return dict(findings)
-    whole = dict(findings)
-    names = list(whole)
-    for name in names:  # It grows as sources are found.
-        if name in built_in and _is_pruned(whole[name], built_in[name]):
-            derive = built_in[name].derive
-            whole[name] = whole[name].model_copy(update={"derive": derive})
-            for source in (source for rule in derive.values() for source in rule):
-                if source not in whole:
-                    whole[source] = built_in[source]
-                    names.append(source)
-    return whole
-
-
-def _is_pruned(own: Finding, original: Finding) -> bool:
-    return own.derive.keys() == original.derive.keys() and all(
-        rule.items() <= original.derive[label].items() for label, rule in own.derive.items()
-    )
-
-
-def _finding_of_label(
-    column: str, entries: Sequence[Entry], findings: Mapping[str, Finding], models: Sequence[Model]
-) -> str:
-    values = spellings(entries, column)
-    if name := finding_in(column, values, findings, yes_no=models[0].card.study.yes_no):
-        return name
-    if len(findings) == 1:
-        return next(iter(findings))
-    raise InputError(
-        f"It is not clear which finding {column} holds, with values such as"
-        f" {', '.join(values[:8])}. Name the column after one of: {', '.join(findings)}."
-    )
 
 
 def _finding_of_reader(

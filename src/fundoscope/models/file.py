@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from fundoscope.errors import InputError
 from fundoscope.files import refuse_to_overwrite, replacing
@@ -37,7 +38,7 @@ def _holds_a_card(path: Path) -> bool:
 
 
 def save_model(model: Model, path: Path) -> None:
-    arrays = {}
+    arrays: dict[str, NDArray[np.float32]] = {}
     for name, head in model.heads.items():
         arrays |= {f"head.{name}.weight": head.weight, f"head.{name}.bias": head.bias}
     for name, fence in model.gate.items():

@@ -30,7 +30,7 @@ def colour_summary(crop: Pixels) -> Floats:
     small = cv2.resize(crop, grid, interpolation=cv2.INTER_AREA)
     inside = cv2.resize(field_mask(crop) * np.uint8(255), grid, interpolation=cv2.INTER_AREA) == 255
     colours = (small[inside] if inside.sum() > 2 else small.reshape(-1, 3)).astype(np.float64)
-    red, green, blue = np.log(colours.mean(axis=0) + 10)
+    red, _, blue = (colours.mean(axis=0) + 3) / (colours.mean(axis=0) + 3).sum()
     _, second, first = np.linalg.eigvalsh(np.cov(colours.T))
     variety = np.log(max(second, 0) / (first + 1) + 1e-6)
-    return np.array([red - green, blue - green, variety], np.float32)
+    return np.array([red, blue, variety], np.float32)

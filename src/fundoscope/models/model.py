@@ -66,7 +66,7 @@ class Model:
         else:
             towards = weight[self.heads[name].logits(encoding.features).argmax()] - weight.mean(0)
         # Pooling takes each channel mostly from its strongest cells, so they get its weight.
-        cells = encoding.maps.reshape(len(towards), -1)
+        cells = encoding.maps.reshape(len(towards), -1).astype(np.float64)
         evidence = (towards @ softmax(cells)).reshape(encoding.maps.shape[1:])
         evidence = cv2.GaussianBlur(evidence, (3, 3), 0.6, borderType=cv2.BORDER_CONSTANT)
         evidence = np.maximum(evidence - np.median(evidence), 0)
@@ -100,7 +100,7 @@ def call(
     split = finding.first_positive
     positive = np.arange(len(finding.classes)) >= split
     allowed = positive == (reached >= split)[:, None]
-    return np.where(allowed, probabilities, -1).argmax(axis=1)
+    return np.asarray(np.where(allowed, probabilities, -1).argmax(axis=1))
 
 
 def consistent_calls(

@@ -45,7 +45,7 @@ class Crop:
     def to_original(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Map (x, y) points of the crop to the upright original."""
         centred = (points + 0.5) / len(self.pixels) - 0.5
-        return centred * self.field.width + np.array([self.field.x, self.field.y]) - 0.5
+        return np.asarray(centred * self.field.width + [self.field.x, self.field.y] - 0.5)
 
 
 def read_crop(path: Path, *, size: int) -> Crop:

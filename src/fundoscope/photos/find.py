@@ -22,11 +22,11 @@ JUNK = frozenset(
         # Programming tools
         *(".ipynb_checkpoints", "__pycache__", ".git", ".hg", ".svn", ".venv", ".cache"),
         *(".gitignore", ".gitattributes", ".gitkeep"),
-        # Indexes, of a DICOM disc and of our own output
-        *("dicomdir", OUTPUT_MARKER),
+        # The index of a DICOM disc
+        "dicomdir",
     }
 )
-JUNK_STARTS = ("._", "~$", ".~lock.", ".trash-")
+JUNK_STARTS = ("._", "~$", ".~lock.", ".trash-", ".fundoscope-")
 
 OTHER_NAMES = frozenset({"readme", "license", "licence", "makefile", "md5sums", "sha256sums"})
 OTHER_SUFFIXES = frozenset(

@@ -41,13 +41,6 @@ def audit_page(checks: Checks, pictures: PictureFolder) -> str:
     )
 
 
-def is_audit_page(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return f"<title>{TITLE} · fundoscope".encode() in file.read(2048)
-
-
 def _one_of_each_split(leak: Leak) -> list[Entry]:
     of_split = {side_of(entry): entry for entry in leak.entries}
     return [of_split[split] for split in Split if split in of_split]

@@ -10,6 +10,7 @@ from fundoscope.evaluation.leaks import Leak
 from fundoscope.evaluation.triage import TRIAGE
 from fundoscope.evaluation.trial import Trial
 from fundoscope.files import OUTPUT_MARKER, write_csv, write_text
+from fundoscope.output import PICTURES, REPORT, OutputFolder, Writer
 from fundoscope.reports import evaluation_tables as tables
 from fundoscope.reports.evaluation_errors import errors_table, shown_errors
 from fundoscope.reports.evaluation_figures import (
@@ -19,18 +20,12 @@ from fundoscope.reports.evaluation_figures import (
     model_figures,
     triage_figures,
 )
-from fundoscope.reports.evaluation_folder import (
-    FIGURES,
-    METRICS,
-    PREDICTIONS,
-    REPORT,
-    TABLES,
-    EvaluationFolder,
-    Writer,
-)
 from fundoscope.reports.evaluation_scores import Scores
 from fundoscope.reports.pages import render
-from fundoscope.reports.pictures import FOLDER_NAME, PictureFolder
+from fundoscope.reports.pictures import PictureFolder
+
+METRICS, PREDICTIONS = "metrics.csv", "predictions.csv"
+FIGURES, TABLES = "figures", "tables"
 
 METRIC_COLUMNS = ("model", "finding", "level", "group", "metric", "value", "low", "high", "n")
 COMPARISON_COLUMNS = (
@@ -83,12 +78,18 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return taken
 
 
-def write_evaluation(trial: Trial, scores: Scores, methods: str, folder: EvaluationFolder) -> None:
+def evaluation_folder(path: Path, *, inputs: Iterable[Path] = ()) -> OutputFolder:
+    return OutputFolder(
+        path, command="evaluate", names=(REPORT, METRICS, PREDICTIONS), inputs=inputs
+    )
+
+
+def write_evaluation(trial: Trial, scores: Scores, methods: str, folder: OutputFolder) -> None:
     files = _Files()
     _add_data(files, trial, scores)
     pictures = None
-    if trial.runs or (folder.path / FOLDER_NAME / OUTPUT_MARKER).exists():
-        pictures = PictureFolder(folder.path)
+    if trial.runs or (folder.path / PICTURES / OUTPUT_MARKER).exists():
+        pictures = PictureFolder(folder)
     errors = shown_errors(trial, pictures if trial.runs else None)
     sections = []
     for task in trial.tasks:

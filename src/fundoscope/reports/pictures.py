@@ -3,30 +3,21 @@
 import base64
 import hashlib
 import shutil
-from collections.abc import Iterable
-from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fundoscope.errors import InputError
 from fundoscope.files import OUTPUT_MARKER, make_own_folder, replacing
+from fundoscope.output import PICTURES, OutputFolder
 from fundoscope.photos.photograph import Pixels
-
-FOLDER_NAME = "report_pictures"
 
 
 class PictureFolder:
     """Pictures are named by their content, so a report never shows one from another run."""
 
-    def __init__(self, out: Path, *, inputs: Iterable[Path] = ()) -> None:
-        self.folder = out / FOLDER_NAME
-        for path in inputs:
-            if path.parent.name == FOLDER_NAME and path.parent.resolve() == self.folder.resolve():
-                raise InputError(
-                    f"{path} would be overwritten. Choose another place for the output."
-                )
+    def __init__(self, out: OutputFolder) -> None:
+        self.folder = out.path / PICTURES
         make_own_folder(self.folder)
         self._used: set[str] = set()
 
@@ -39,7 +30,7 @@ class PictureFolder:
         self._used.add(name)
         with replacing(self.folder / name) as draft:
             draft.write_bytes(jpeg.tobytes())
-        return f"{FOLDER_NAME}/{name}"
+        return f"{PICTURES}/{name}"
 
     def remove_stale(self) -> None:
         """Call it once the new report is in place."""

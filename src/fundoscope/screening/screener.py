@@ -98,9 +98,7 @@ class Screener:
         if darkness or self._called_ungradable(answers):
             able, unclear = [], True
         # Part of a retina can show a disease, but cannot rule one out.
-        if partial and not any(
-            s.within_days is not None for s in self._signs(self._disease_answers(able))
-        ):
+        if partial and not self._sturdy_signs(self._disease_answers(able)):
             able = [reading for reading in able if FULL_VIEW in reading.model.card.waives]
         sound = self._disease_answers(able)
 
@@ -172,14 +170,20 @@ class Screener:
             signs += [sign] if sign else []
         return signs
 
+    def _sturdy_signs(self, answers: Mapping[str, Answer]) -> list[Sign]:
+        """Those that need a doctor, and that a poor photograph does not imitate."""
+        return [
+            sign
+            for sign in self._signs(answers)
+            if sign.triage is not Triage.ROUTINE and self.panel.findings[sign.finding].strong
+        ]
+
     def _strong_signs(self, answers: Mapping[str, Answer]) -> list[Sign]:
         def strong(sign: Sign) -> bool:
             finding, answer = self.panel.findings[sign.finding], answers[sign.finding]
-            likelihood = sum(answer.probabilities[finding.first_positive :])
-            return finding.strong is not None and likelihood >= finding.strong
+            return sum(answer.probabilities[finding.first_positive :]) >= (finding.strong or 1)
 
-        signs = self._signs(answers)
-        return [sign for sign in signs if sign.triage is not Triage.ROUTINE and strong(sign)]
+        return list(filter(strong, self._sturdy_signs(answers)))
 
     def _gap(self, population: Population, answers: Mapping[str, Answer]) -> str:
         """A finding that the user asked for is never passed over in silence."""

@@ -44,18 +44,6 @@ def result_columns(findings: Mapping[str, Finding]) -> list[str]:
     return columns
 
 
-def check_replaceable(folder: Path) -> None:
-    """A clinic may well keep a patients.csv of its own beside the photographs."""
-    for name, columns in (("results.csv", FIXED_COLUMNS), ("patients.csv", PATIENT_COLUMNS)):
-        if (path := folder / name).exists():
-            header = ",".join(columns).encode()
-            with path.open("rb") as file:
-                if file.read(len(header)) != header:
-                    raise InputError(
-                        f"{path} is not an earlier result. Choose another place for the output."
-                    )
-
-
 def write_results(
     path: Path, results: Sequence[Result], findings: Mapping[str, Finding], programme: Programme
 ) -> None:

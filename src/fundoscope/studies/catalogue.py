@@ -1,10 +1,11 @@
 """Built-in studies, and the user's own."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from fundoscope.errors import InputError
-from fundoscope.studies.schema import Study
+from fundoscope.studies.schema import Finding, Study
 from fundoscope.tomlfile import checked, read_toml
 
 FOLDER = Path(__file__).parent
@@ -12,6 +13,11 @@ FOLDER = Path(__file__).parent
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+@cache
+def built_in_findings() -> dict[str, Finding]:
+    return {n: f for study in built_in_names() for n, f in load_study(study).findings.items()}
 
 
 def load_study(study: str) -> Study:

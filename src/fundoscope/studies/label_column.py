@@ -86,20 +86,19 @@ def label_column(entries: Sequence[Entry], label: str | None) -> str | None:
     return CLASS_COLUMN if any(set(e.cells) == {CLASS_COLUMN} for e in entries) else None
 
 
-def for_findings(
-    entries: list[Entry], findings: Mapping[str, Finding], *, label: str | None
-) -> list[Entry]:
-    """The entries, with the label column given to whichever of a model's findings it holds."""
-    if not (column := label_column(entries, label)):
-        return entries
-    only = next(iter(findings)) if len(findings) == 1 else None
-    name = finding_in(column, spellings(entries, column), findings) or only
-    if not name:
-        raise InputError(
-            f"Cannot tell which finding {column} holds. Name the column one of"
-            f" {', '.join(findings)}."
-        )
-    return reading_from(entries, column, name)
+def finding_of_label(
+    column: str, entries: Sequence[Entry], findings: Mapping[str, Finding], *, yes_no: str | None
+) -> str:
+    """Which of a trained model's findings the column holds."""
+    values = spellings(entries, column)
+    if name := finding_in(column, values, findings, yes_no=yes_no):
+        return name
+    if len(findings) == 1:
+        return next(iter(findings))
+    raise InputError(
+        f"It is not clear which finding {column} holds, with values such as"
+        f" {', '.join(values[:8])}. Name the column after one of: {', '.join(findings)}."
+    )
 
 
 def own_finding(column: str, values: Sequence[str]) -> Finding:
@@ -118,7 +117,7 @@ def own_finding(column: str, values: Sequence[str]) -> Finding:
     else:
         ungradable = [value for value in values if plain(value) in UNGRADABLE][:1]
         rest = [value for value in values if value not in ungradable]
-        normal = [value for value in rest if _says_healthy(value, {*map(plain, (column, *rest))})]
+        normal = [value for value in rest if says_healthy(value, {*map(plain, (column, *rest))})]
         if len(normal) == len(rest):
             normal = []
         classes = [*ungradable, *normal, *(value for value in rest if value not in normal)]
@@ -134,7 +133,7 @@ def own_finding(column: str, values: Sequence[str]) -> Finding:
     return Finding.model_validate(settings | {"classes": classes, "normal": normal})
 
 
-def _says_healthy(value: str, subjects: set[str]) -> bool:
+def says_healthy(value: str, subjects: set[str]) -> bool:
     """`no glaucoma` beside `glaucoma` does; `no view` and `non-proliferative` do not."""
     negation, _, rest = plain(value).partition(" ")
     return plain(value) in HEALTHY or (negation in ("no", "not") and rest in subjects)

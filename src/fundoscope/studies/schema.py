@@ -1,5 +1,6 @@
 """What a study's TOML file may say."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -147,17 +148,34 @@ class Study(Settings):
     view: View = View()
     schedule: Schedule = Schedule()
     findings: dict[Name, Finding] = {}
+    sources: dict[Name, Finding] = {}
+    """Findings with no head, whose columns are read because others are derived from them."""
+
+    @property
+    def labelled(self) -> dict[str, Finding]:
+        """All that a table's labels are read for."""
+        return self.sources | self.findings
+
+    def keeping(self, names: Collection[str]) -> Self:
+        """With heads for these findings only. Oedema with no head still makes an eye referable."""
+        everything, needed = self.labelled, list(names)
+        for name in needed:  # It grows as sources are found.
+            for rule in everything[name].derive.values():
+                needed += [source for source in rule if source not in needed]
+        findings = {name: everything[name] for name in names}
+        sources = {name: everything[name] for name in needed if name not in names}
+        return self.model_copy(update={"findings": findings, "sources": sources})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for name, finding in self.findings.items():
+        for name, finding in self.labelled.items():
             if name in ABOUT_THE_PHOTOGRAPH and finding.kind != "binary":
                 raise ValueError(f"the finding {name!r} must be binary")
             for source, classes in (
                 pair for rule in finding.derive.values() for pair in rule.items()
             ):
-                if source not in self.findings:
+                if source not in self.labelled:
                     raise ValueError(f"{name} is derived from {source!r}, which is not a finding")
-                if not set(classes) <= set(accepted := self.findings[source].classes):
+                if not set(classes) <= set(accepted := self.labelled[source].classes):
                     raise ValueError(f"{name}: {classes} are not all among {source}'s {accepted}")
         return self

@@ -32,7 +32,8 @@ def _move(crop: Pixels, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.2:
         crop = np.asarray(cv2.flip(crop, 0))
     angle = rng.uniform(-180, 180) if rng.random() < 0.25 else rng.uniform(-25, 25)
-    matrix = cv2.getRotationMatrix2D((size / 2, size / 2), angle, rng.uniform(0.92, 1.12))
+    zoom = rng.uniform(0.92, 1.12)
+    matrix = np.asarray(cv2.getRotationMatrix2D((size / 2, size / 2), angle, zoom), np.float64)
     matrix[:, 2] += rng.uniform(-0.02, 0.02, 2) * size
     return np.asarray(cv2.warpAffine(crop, matrix, (size, size), flags=cv2.INTER_CUBIC))
 

@@ -17,7 +17,6 @@ from fundoscope.photos.field import read_crop
 from fundoscope.photos.photograph import Pixels
 from fundoscope.studies.labels import UNKNOWN
 from fundoscope.studies.schema import Study
-from fundoscope.training.augment import augment
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.examples import Example, draw, labels_of, with_spoiled_copies
 from fundoscope.workers import in_parallel
@@ -44,10 +43,12 @@ class Batches:
         count = self.steps * schedule.batch
         places = np.searchsorted(np.cumsum(weights), (np.arange(count) + rng.random()) / count)
         rows = rng.permutation(self.rows[np.minimum(places, len(self.rows) - 1)])
-        examples = [draw(row, rng, spoiled=rng.random() < schedule.spoil) for row in rows]
+        examples = [
+            draw(row, rng, spoiled=rng.random() < schedule.spoil, augmented=True) for row in rows
+        ]
         crops, size = self.crops, self._size(epoch)
         return in_parallel(
-            lambda part: self._batch(crops, part, size, augmented=True),
+            lambda part: self._batch(crops, part, size),
             self._parts(examples)[start:],
             f"Epoch {epoch + 1} of {schedule.epochs}",
         )
@@ -56,7 +57,7 @@ class Batches:
         rows = np.flatnonzero(self.dataset.validation)
         crops, size = self.crops, self.study.view.size
         return in_parallel(
-            lambda part: self._batch(crops, part, size, augmented=False),
+            lambda part: self._batch(crops, part, size),
             self._parts(with_spoiled_copies(rows, self.study, self.seed)),
             "Validating",
         )
@@ -87,18 +88,13 @@ class Batches:
         batch = self.study.schedule.batch
         return [examples[first : first + batch] for first in range(0, len(examples), batch)]
 
-    def _batch(
-        self, crops: Pixels, examples: list[Example], size: int, *, augmented: bool
-    ) -> Batch:
+    def _batch(self, crops: Pixels, examples: list[Example], size: int) -> Batch:
         views = np.empty((len(examples), size, size, 3), np.float32)
         for place, example in enumerate(examples):
             crop = np.array(crops[example.row])
             if size != len(crop):
                 crop = np.asarray(cv2.resize(crop, (size, size), interpolation=cv2.INTER_AREA))
-            crop = example.shown(crop)
-            if augmented:
-                crop = augment(crop, np.random.default_rng([example.seed, 1]))
-            views[place] = network_input(crop, self.study.view)
+            views[place] = network_input(example.shown(crop), self.study.view)
         labels = labels_of(examples, self.dataset, self.study.findings)
         return Batch(views=views, labels=np.stack(list(labels.values()), axis=1))
 

@@ -9,6 +9,7 @@ from fundoscope.photos.photograph import Pixels
 from fundoscope.photos.spoil import Fault, spoil
 from fundoscope.studies.labels import UNKNOWN, Labels
 from fundoscope.studies.schema import FULL_VIEW, GRADABLE, INFANT, Finding, Study
+from fundoscope.training.augment import augment
 from fundoscope.training.dataset import Dataset, Rows
 
 # Blur is the commonest fault and the hardest to judge, so it comes up more often.
@@ -20,14 +21,17 @@ class Example:
     row: int
     fault: Fault | None = None
     seed: int = 0
+    augmented: bool = False
 
     def shown(self, crop: Pixels) -> Pixels:
-        return spoil(crop, self.fault, np.random.default_rng(self.seed)) if self.fault else crop
+        if self.fault:
+            crop = spoil(crop, self.fault, np.random.default_rng(self.seed))
+        return augment(crop, np.random.default_rng([self.seed, 1])) if self.augmented else crop
 
 
-def draw(row: int, rng: np.random.Generator, *, spoiled: bool) -> Example:
+def draw(row: int, rng: np.random.Generator, *, spoiled: bool, augmented: bool = False) -> Example:
     fault = FAULTS[rng.integers(len(FAULTS))] if spoiled else None
-    return Example(int(row), fault, int(rng.integers(2**63)))
+    return Example(int(row), fault, int(rng.integers(2**63)), augmented)
 
 
 def with_spoiled_copies(rows: Rows, study: Study, seed: int) -> list[Example]:

@@ -37,7 +37,7 @@ class _Outputs(nn.Module):
 
 def to_graph(network: Network, size: int) -> bytes:
     """Weights keep their PyTorch names, unfused, so that they can be trained further."""
-    outputs = _Outputs(network.to("cpu", memory_format=torch.contiguous_format)).eval()
+    outputs = _Outputs(network.cpu().to(memory_format=torch.contiguous_format)).eval()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -49,6 +49,7 @@ def to_graph(network: Network, size: int) -> bytes:
             optimize=False,
             verbose=False,
         )
+    assert program is not None
     model = program.model_proto
     graph = model.graph
     # The exporter notes source paths and stack traces, which would tell of the training computer.

@@ -24,7 +24,7 @@ class FeatureCache:
 
     def encode(self, encoder: Encoder, dataset: Dataset, examples: list[Example]) -> Features:
         def key(example: Example) -> tuple[object, ...]:
-            return encoder.identity, dataset.digests[example.row], example.fault, example.seed
+            return encoder.identity, dataset.digests[example.row], replace(example, row=0)
 
         def encode(example: Example) -> Encoding:
             crop = read_crop(dataset.entries[example.row].path, size=encoder.view.size)

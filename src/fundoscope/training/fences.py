@@ -9,18 +9,22 @@ from fundoscope.models.gate import Fence
 Floats = NDArray[np.float32]
 
 PARTS = 5
-MARGIN = {"colour": 1.4, "texture": 1.5}
-"""How far past nearly all training photographs the limit lies: other cameras must fit inside."""
+
+# The limit lies past nearly all training photographs, and well past the usual one. On real
+# photographs, these margins let other cameras in and keep other kinds of picture out.
+PAST_THE_FARTHEST = 1.2
+PAST_THE_USUAL = 3.3
 
 
-def fit_fence(name: str, looks: Floats) -> Fence:
+def fit_fence(looks: Floats) -> Fence:
     # Each photograph is measured against the others: a fence always lies close to its own.
     part = np.arange(len(looks)) % PARTS
     distances = np.concatenate(
         [_unit_fence(looks[part != own]).distance(looks[part == own]) for own in np.unique(part)]
     )
     fence = _unit_fence(looks)
-    limit = MARGIN[name] * np.quantile(distances, 0.99) + 1e-6
+    usual, farthest = np.quantile(distances, [0.5, 0.99])
+    limit = max(PAST_THE_USUAL * usual, PAST_THE_FARTHEST * farthest, 1e-6)
     return Fence(centre=fence.centre, whitening=(fence.whitening / limit).astype(np.float32))
 
 

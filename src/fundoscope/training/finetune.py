@@ -114,19 +114,19 @@ class _Run:
     def __init__(self, network: Network, study: Study, batches: Batches, *, seed: int) -> None:
         self.schedule, self.batches, self.seed = study.schedule, batches, seed
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.live = Classifier(network, study).to(self.device, memory_format=torch.channels_last)
+        self.live = Classifier(network, study).to(self.device).to(memory_format=torch.channels_last)
         # A running average of the weights is steadier than any one step's.
         self.average, self.best = copy.deepcopy(self.live), copy.deepcopy(self.live)
         self.frozen = network.first_stages(self.schedule.frozen_stages)
         parameters = list(self.live.parameters())
-        self.optimiser = torch.optim.AdamW(
-            [
-                {"params": [p for p in parameters if p.ndim > 1]},
-                {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
-            ],
-            weight_decay=self.schedule.weight_decay,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {
+                "params": [p for p in parameters if p.ndim > 1],
+                "weight_decay": self.schedule.weight_decay,
+            },
+            {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
+        ]
+        self.optimiser = torch.optim.AdamW(groups, fused=True)
         self.scaler = torch.amp.GradScaler(enabled=self.device.type == "cuda")
         self.epochs: list[Epoch] = []
         self.step = 0

@@ -9,6 +9,7 @@ from fundoscope.clinical.terms import Population
 from fundoscope.models.model import Model
 from fundoscope.screening.panel import Panel
 from fundoscope.screening.screener import Screener
+from fundoscope.studies.labels import UNKNOWN
 from fundoscope.studies.schema import FULL_VIEW, GRADABLE, Study
 from fundoscope.training.dataset import Dataset
 from fundoscope.workers import in_parallel
@@ -33,7 +34,8 @@ class Kind:
 
 
 def kind_of(dataset: Dataset, study: Study) -> Kind:
-    checks = [name for name in (GRADABLE, FULL_VIEW) if name not in study.findings]
+    taught = [name for name in study.findings if (dataset.labels[name] != UNKNOWN).any()]
+    checks = [name for name in (GRADABLE, FULL_VIEW) if name not in taught]
     if study.population and not checks:
         return Kind(population=study.population, waives=())
     screener = Screener(panel=Panel(), programme=load_programme())

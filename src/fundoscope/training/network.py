@@ -1,6 +1,7 @@
 """Any timm backbone as an encoder, in PyTorch."""
 
 import math
+from typing import Any
 
 import timm
 import torch
@@ -15,7 +16,7 @@ class _ChannelsLastSqueezeExcite(SqueezeExcite):
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
-            return super().forward(x)  # type: ignore[no-any-return]
+            return super().forward(x)  # type: ignore[no-any-return, no-untyped-call]
         mean = x.permute(0, 2, 3, 1).mean(dim=(1, 2))[..., None, None]
         gate: Tensor = self.gate(self.conv_expand(self.act1(self.conv_reduce(mean))))
         return x * gate
@@ -29,7 +30,7 @@ class Network(nn.Module):
                 f"The backbone {name!r} is neither a model file nor a timm architecture, such as"
                 " efficientnet_b0, resnet50 or densenet121."
             )
-        options: dict[str, float] = {}
+        options: dict[str, Any] = {}
         try:
             settings = timm.get_pretrained_cfg(name)
             if settings and settings.fixed_input_size:
@@ -40,8 +41,8 @@ class Network(nn.Module):
         for module in backbone.modules():
             if type(module) is SqueezeExcite:
                 module.__class__ = _ChannelsLastSqueezeExcite
-        self.backbone = backbone
-        self.stages: list[str] = [stage["module"] for stage in backbone.feature_info]
+        self.backbone: Any = backbone  # timm's models share methods, and no base class.
+        self.stages: list[str] = [stage["module"] for stage in self.backbone.feature_info]
 
     def forward(self, views: Tensor) -> Tensor:
         return pool(self.as_maps(self.backbone.forward_features(views)))
@@ -50,7 +51,9 @@ class Network(nn.Module):
         """Batch x channels x rows x columns, from a transformer's tokens too."""
         if output.ndim == 3:
             side = math.isqrt(output.shape[1] - getattr(self.backbone, "num_prefix_tokens", 0))
-            return output[:, -side * side :].unflatten(1, (side, side)).permute(0, 3, 1, 2)
+            return (
+                output[:, -side * side :].reshape(len(output), side, side, -1).permute(0, 3, 1, 2)
+            )
         if getattr(self.backbone, "output_fmt", "NCHW") == "NHWC":
             return output.permute(0, 3, 1, 2)
         return output

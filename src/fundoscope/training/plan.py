@@ -49,7 +49,15 @@ def _with_column(study: Study, entries: list[Entry], column: str) -> tuple[Study
         name = study.name if column == CLASS_COLUMN else column
         finding = own_finding(column, values).model_copy(update={"title": name.replace("_", " ")})
         log.info("Training your own finding, %s: %s.", name, ", ".join(finding.classes))
-        study = amended(study, name=name, title="", population=None, findings={name: finding})
+        study = amended(
+            study,
+            name=name,
+            title="",
+            population=None,
+            findings={name: finding},
+            sources={},
+            yes_no=None,
+        )
     return study, reading_from(entries, column, name)
 
 

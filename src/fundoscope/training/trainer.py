@@ -1,158 +1,80 @@
-"""The one trainer: from a study and a dataset to a calibrated model."""
+"""The one trainer: it fits a model from each backbone, and keeps the one that validates best."""
 
 import logging
-from collections import Counter
-from collections.abc import Mapping
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from fundoscope import __version__
 from fundoscope.errors import InputError
-from fundoscope.models.card import Card, Epoch, Method, Training
-from fundoscope.models.encoder import Encoder
+from fundoscope.files import make_own_folder
+from fundoscope.models.card import Method
 from fundoscope.models.model import Model
-from fundoscope.photos.exposure import SMALLEST_FIELD
-from fundoscope.studies.labels import UNKNOWN
-from fundoscope.studies.schema import Finding, Study
-from fundoscope.training.calibration import fit_operating_points, score, shortfall
+from fundoscope.studies.schema import Study
 from fundoscope.training.dataset import Dataset
-from fundoscope.training.examples import labels_of, with_spoiled_copies
 from fundoscope.training.features import FeatureCache
-from fundoscope.training.fences import fit_fence
-from fundoscope.training.probe import fit_head
+from fundoscope.training.fitting import fit, trainable
+from fundoscope.training.folds import Fold
+from fundoscope.training.kind import Kind
 from fundoscope.training.start import Start
 
 log = logging.getLogger(__name__)
 
-ENOUGH_FOR_A_GATE = 2000
 
+@dataclass(frozen=True, kw_only=True)
+class Trainer:
+    study: Study
+    starts: Sequence[Start]
+    method: Method
+    kind: Kind
+    folder: Path
+    """For the checkpoints of fine-tuning."""
+    cache: FeatureCache = field(default_factory=FeatureCache)
 
-def trainable(study: Study, dataset: Dataset) -> Study:
-    """The study without the findings that the dataset cannot teach."""
-    examples = with_spoiled_copies(np.flatnonzero(~dataset.validation), study, seed=0)
-    labels = labels_of(examples, dataset, study.findings)
-    kept, unlabelled = {}, []
-    for name, finding in study.findings.items():
-        present = np.unique(labels[name][labels[name] != UNKNOWN]).tolist()
-        absent = [label for number, label in enumerate(finding.classes) if number not in present]
-        if (dataset.labels[name] == UNKNOWN).all():
-            unlabelled.append(name)
-        elif len(present) < 2:
-            log.warning("Left out %s: its training photographs are all of one class.", name)
-        else:
-            kept[name] = finding
-            if absent:
-                log.warning("%s has no example of %s, and cannot call it.", name, ", ".join(absent))
-    if unlabelled:
-        log.info("Left out %s: the tables have no labels for them.", ", ".join(unlabelled))
-    if all(finding.auxiliary for finding in kept.values()):
-        raise InputError("There is nothing to train: no finding has examples of two classes.")
-    return with_findings(study, kept)
-
-
-def with_findings(study: Study, findings: Mapping[str, Finding]) -> Study:
-    def pruned(finding: Finding) -> Finding:
-        derive = {
-            label: {source: classes for source, classes in rule.items() if source in findings}
-            for label, rule in finding.derive.items()
-        }
-        return finding.model_copy(update={"derive": derive})
-
-    return study.model_copy(update={"findings": {n: pruned(f) for n, f in findings.items()}})
-
-
-def fit(
-    study: Study,
-    dataset: Dataset,
-    *,
-    start: Start,
-    method: Method,
-    folder: Path,
-    cache: FeatureCache,
-) -> Model:
-    """`study` is `trainable`. Fine-tuning keeps its checkpoints in `folder`."""
-    seed, schedule = start.seed, study.schedule
-    findings = {name: f for name, f in study.findings.items() if not f.auxiliary}
-    rows = np.flatnonzero(~dataset.validation)
-    epochs: tuple[Epoch, ...] = ()
-    if method == "finetune":
-        network = start.network()
-        from fundoscope.training.export import to_graph
-        from fundoscope.training.finetune import finetune
-
-        tuned = finetune(network, study, dataset, seed=seed, folder=folder)
-        encoder = Encoder(to_graph(tuned.network, study.view.size), study.view)
-        heads, epochs = {name: tuned.heads[name] for name in findings}, tuned.epochs
-        rows = rows[:ENOUGH_FOR_A_GATE]  # In the order of their digests, so a random sample.
-    else:
-        encoder = start.encoder
-
-    # From here on the numbers come from the graph that is saved, so screening repeats them.
-    examples = with_spoiled_copies(rows, study, seed)
-    examples += with_spoiled_copies(np.flatnonzero(dataset.validation), study, seed)
-    features = cache.encode(encoder, dataset, examples)
-    labels = labels_of(examples, dataset, findings)
-    origins = np.array([example.row for example in examples])
-    held = dataset.validation[origins]
-    if method == "probe":
-        heads = {
-            name: fit_head(
-                features.pooled,
-                labels[name],
-                held,
-                classes=len(f.classes),
-                balance=schedule.balance,
+    def fit(self, dataset: Dataset) -> Model:
+        study, models = trainable(self.study, dataset), []
+        if self.method == "finetune":
+            make_own_folder(self.folder)
+        for start in self.starts:
+            log.info("Training from %s.", start.description)
+            model = fit(
+                study,
+                dataset,
+                start=start,
+                method=self.method,
+                folder=self.folder,
+                cache=self.cache,
             )
-            for name, f in findings.items()
-        }
+            models.append(self.kind.stamp(model))
+        return models[0] if len(models) == 1 else _best(models)
 
-    logits = {name: head.logits(features.pooled[held]) for name, head in heads.items()}
-    truth = {name: values[held] for name, values in labels.items()}
-    points = fit_operating_points(findings, logits, truth, dataset.sites[origins][held])
-    groups = np.array(dataset.groups)[origins][held]
-    if few := [name for name, f in findings.items() if shortfall(f, truth[name], groups)]:
-        log.warning(
-            "The thresholds of %s rest on few validation patients. Check them with `evaluate`.",
-            ", ".join(few),
-        )
-    card = Card(
-        fundoscope_version=__version__,
-        study=with_findings(study, findings).model_copy(
-            update={"backbone": start.architecture, "view": encoder.view}
-        ),
-        terms=tuple(dict.fromkeys(filter(None, (*start.terms, study.terms)))),
-        smallest_field=min(SMALLEST_FIELD, int(0.9 * np.quantile(dataset.field_widths, 0.05))),
-        training=_summary(dataset, findings, start, method, epochs),
-        operating_points=points,
-        scores=score(findings, points, logits, truth),
-    )
-    gate = {name: fit_fence(name, looks) for name, looks in features.looks.items()}
-    return Model(card=card, encoder=encoder, heads=heads, gate=gate)
+    def fit_fold(self, fold: Fold) -> Model:
+        log.info("Fold %s, which holds out %d photographs.", fold.name, len(fold.held_out))
+        share, seed = self.study.schedule.validation, self.starts[0].seed
+        try:
+            return self.fit(fold.learning.with_validation(share=share, seed=seed))
+        except InputError as error:
+            raise InputError(f"Without fold {fold.name}: {error}") from error
+
+    def remove_checkpoints(self) -> None:
+        if self.method == "finetune":
+            shutil.rmtree(self.folder)
 
 
-def _summary(
-    dataset: Dataset,
-    findings: Mapping[str, Finding],
-    start: Start,
-    method: Method,
-    epochs: tuple[Epoch, ...],
-) -> Training:
-    splits = {"training": ~dataset.validation, "validation": dataset.validation}
-    groups = np.array(dataset.groups)
-    return Training(
-        method=method,
-        start=start.description,
-        seed=start.seed,
-        photographs={name: int(rows.sum()) for name, rows in splits.items()},
-        patients={name: len(set(groups[rows])) for name, rows in splits.items()},
-        sites=dict(sorted(Counter(dataset.sites.tolist()).items())),
-        labels={
-            name: {
-                label: int((dataset.labels[name] == number).sum())
-                for number, label in (*enumerate(finding.classes), (UNKNOWN, "(unknown)"))
-            }
-            for name, finding in findings.items()
-        },
-        epochs=epochs,
-    )
+def _best(models: Sequence[Model]) -> Model:
+    aucs = [_mean_auc(model) for model in models]
+    compared = {model.card.training.start: auc for model, auc in zip(models, aucs, strict=True)}
+    for start, auc in compared.items():
+        log.info("Mean validation AUC %.3f: %s.", auc, start)
+    best = models[int(np.argmax(aucs))]
+    training = best.card.training.model_copy(update={"compared": compared})
+    return replace(best, card=best.card.model_copy(update={"training": training}))
+
+
+def _mean_auc(model: Model) -> float:
+    aucs = [score.auc for score in model.card.scores.values() if score.auc is not None]
+    if not aucs:
+        raise InputError("The validation photographs are all of one class: too few to compare on.")
+    return float(np.mean(aucs))

@@ -19,8 +19,8 @@ GRADERS = "graders.csv"
 FILES = (REFERENCE, UNRESOLVED, AGREEMENT, GRADERS)
 
 
-def write_reference(out: Path, verdicts: Mapping[str, Sequence[Verdict]]) -> None:
-    home = out.resolve()
+def write_reference(path: Path, verdicts: Mapping[str, Sequence[Verdict]]) -> None:
+    home = path.parent.resolve()
     rows = []
     for same in zip(*verdicts.values(), strict=True):
         photograph = same[0].photograph
@@ -34,11 +34,11 @@ def write_reference(out: Path, verdicts: Mapping[str, Sequence[Verdict]]) -> Non
         rows.append(row)
     used = dict.fromkeys(name for row in rows for name in row)
     details = [role.name for role in DETAILS if role.name in used]
-    write_csv(out / REFERENCE, list(dict.fromkeys(["image", *details, *verdicts, *used])), rows)
+    write_csv(path, list(dict.fromkeys(["image", *details, *verdicts, *used])), rows)
 
 
-def write_unresolved(out: Path, verdicts: Sequence[Verdict]) -> None:
-    home = out.resolve()
+def write_unresolved(path: Path, verdicts: Sequence[Verdict]) -> None:
+    home = path.parent.resolve()
     rows = (
         {
             "image": _image(verdict.photograph, home),
@@ -48,16 +48,16 @@ def write_unresolved(out: Path, verdicts: Sequence[Verdict]) -> None:
         }
         for verdict in verdicts
     )
-    write_csv(out / UNRESOLVED, ("image", "finding", "reason", "votes"), rows)
+    write_csv(path, ("image", "finding", "reason", "votes"), rows)
 
 
-def write_agreement(out: Path, agreements: Sequence[Agreement]) -> None:
+def write_agreement(path: Path, agreements: Sequence[Agreement]) -> None:
     columns = ("finding", "comparison", "grader", "other", "metric")
     rows = (vars(one) | asdict(one.estimate) | {"finding": one.label} for one in agreements)
-    write_csv(out / AGREEMENT, (*columns, "value", "low", "high", "n", "reason"), rows)
+    write_csv(path, (*columns, "value", "low", "high", "n", "reason"), rows)
 
 
-def write_graders(out: Path, standings: Sequence[Standing]) -> None:
+def write_graders(path: Path, standings: Sequence[Standing]) -> None:
     rows = [
         {
             "finding": one.label,
@@ -70,7 +70,7 @@ def write_graders(out: Path, standings: Sequence[Standing]) -> None:
         }
         for one in standings
     ]
-    write_csv(out / GRADERS, list(rows[0]), rows)
+    write_csv(path, list(rows[0]), rows)
 
 
 def _image(photograph: Graded, home: Path) -> str:

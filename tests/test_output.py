@@ -1,12 +1,16 @@
 import pytest
 
 from fundoscope import InputError
-from fundoscope.reports.evaluation_folder import EvaluationFolder
+from fundoscope.output import OutputFolder
+
+
+def output(folder, inputs=()):
+    return OutputFolder(folder, command="evaluate", names=["report.html"], inputs=inputs)
 
 
 def write(folder, *names, text="ours"):
     files = dict.fromkeys(names, lambda path: path.write_text(text))
-    EvaluationFolder(folder, inputs=[]).write(files)
+    output(folder).write(files)
 
 
 def contents(folder):
@@ -24,7 +28,7 @@ def test_a_failure_leaves_the_earlier_run_whole(tmp_path):
     write(tmp_path, "report.html", "metrics.csv")
     files = {"report.html": lambda path: path.write_text("new"), "metrics.csv": lambda path: 1 / 0}
     with pytest.raises(ZeroDivisionError):
-        EvaluationFolder(tmp_path, inputs=[]).write(files)
+        output(tmp_path).write(files)
     assert contents(tmp_path) == {"report.html": "ours", "metrics.csv": "ours"}
     assert not list(tmp_path.glob(".*.part"))
 
@@ -33,7 +37,7 @@ def test_a_failure_leaves_the_earlier_run_whole(tmp_path):
 def test_a_users_file_is_never_replaced(tmp_path, name):
     (tmp_path / "tables").mkdir()
     (tmp_path / name).write_text("mine")
-    with pytest.raises(InputError, match="not written by an evaluation"):
+    with pytest.raises(InputError, match="not written by `evaluate`"):
         write(tmp_path, "report.html", name)
     assert list(contents(tmp_path).values()) == ["mine"]
 
@@ -41,4 +45,4 @@ def test_a_users_file_is_never_replaced(tmp_path, name):
 def test_an_earlier_output_that_is_now_an_input_is_never_replaced(tmp_path):
     write(tmp_path, "predictions.csv")
     with pytest.raises(InputError, match="also an input"):
-        EvaluationFolder(tmp_path, inputs=[tmp_path / "predictions.csv"])
+        output(tmp_path, inputs=[tmp_path / "predictions.csv"])
