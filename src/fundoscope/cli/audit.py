@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 import fundoscope
-from fundoscope.cli.screen import Out
-from fundoscope.cli.train import Tables
+from fundoscope.cli.options import Out, Tables
 
 
 def audit(

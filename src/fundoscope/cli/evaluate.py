@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import fundoscope
-from fundoscope.cli.screen import Out
-from fundoscope.cli.train import Label, Tables
+from fundoscope.cli.options import Label, Out, Tables
 from fundoscope.clinical.terms import Population
 
 if TYPE_CHECKING:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import fundoscope
+from fundoscope.cli.options import Out
 from fundoscope.clinical.terms import Population, Status, Triage
 
 if TYPE_CHECKING:
     from fundoscope.api.screen import Screening
-
-Out = Annotated[Path, typer.Option("--out", "-o", help="The folder for the results.")]
 
 
 def screen(

@@ -8,13 +8,8 @@ import typer
 import fundoscope
 from fundoscope.cli.evaluate import summarise
 from fundoscope.cli.listing import describe
+from fundoscope.cli.options import Label, ModelOut, Tables
 from fundoscope.clinical.terms import Population
-
-Tables = Annotated[
-    list[Path], typer.Argument(help="CSV or Excel tables, or folders of class folders.")
-]
-ModelOut = Annotated[Path, typer.Option("--out", "-o", help="The model file to write.")]
-Label = Annotated[str | None, typer.Option(help="The column that holds the labels.")]
 
 
 def train(

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from typing import Any
 
 import numpy as np
 import onnx
@@ -54,7 +55,8 @@ def to_graph(network: Network, size: int) -> bytes:
     graph = model.graph
     # The exporter notes source paths and stack traces, which would tell of the training computer.
     del graph.value_info[:]
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     for weight in graph.initializer:
         values = numpy_helper.to_array(weight)

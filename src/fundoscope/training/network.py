@@ -35,13 +35,13 @@ class Network(nn.Module):
             settings = timm.get_pretrained_cfg(name)
             if settings and settings.fixed_input_size:
                 options["img_size"] = size
-            backbone = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
+            backbone: Any = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
         except Exception as error:  # timm and the hub's client raise many kinds.
             raise InputError(f"Cannot get the backbone {name!r}: {error}") from error
         for module in backbone.modules():
             if type(module) is SqueezeExcite:
                 module.__class__ = _ChannelsLastSqueezeExcite
-        self.backbone: Any = backbone  # timm's models share methods, and no base class.
+        self.backbone = backbone  # timm's models share methods, and no base class.
         self.stages: list[str] = [stage["module"] for stage in self.backbone.feature_info]
 
     def forward(self, views: Tensor) -> Tensor:
