@@ -58,8 +58,19 @@ class OutputFolder:
 
     def _refuse_others(self, names: Iterable[str]) -> None:
         for name in names:
-            if name not in self._ours and (self.path / name).exists():
+            if name in self._ours:
+                _check_not_in_use(self.path / name)
+            elif (self.path / name).exists():
                 raise InputError(
                     f"{self.path / name} was not written by `{self._command}`, and would be"
                     " overwritten. Choose another place for the output."
                 )
+
+
+def _check_not_in_use(path: Path) -> None:
+    try:
+        path.open("r+b").close()
+    except FileNotFoundError:
+        pass
+    except PermissionError as error:
+        raise InputError(f"{path} cannot be replaced. If it is open in Excel, close it.") from error

@@ -4,12 +4,10 @@ from fundoscope import InputError
 from fundoscope.clinical.programme import leading, load_programme, time_frame
 from fundoscope.clinical.terms import Triage
 
-GRADED = ("dr_grade", "referable_dr", "any_dr")
 
-
-def sign(finding, label="1", *, programme=None, study_triage=Triage.REFER, graded=GRADED):
+def sign(finding, label="1", *, programme=None, study_triage=Triage.REFER):
     programme = programme or load_programme()
-    return programme.sign(finding, label, study_triage=study_triage, words="Own", graded=graded)
+    return programme.sign(finding, label, study_triage=study_triage, words="Own")
 
 
 def own(tmp_path, text):
@@ -28,7 +26,6 @@ def own(tmp_path, text):
         ("pathologic_myopia", "1", "refer", 90),
         ("drusen_or_amd", "1", "refer", 42),
         ("abnormal", "1", "refer", 42),
-        ("any_dr", "1", "routine", None),
         ("a_finding_of_the_user", "1", "refer", 42),
     ],
 )
@@ -44,19 +41,29 @@ def test_mild_retinopathy_is_routine_and_is_named():
     assert sign("dr_grade", "0", study_triage=None) is None
 
 
-def test_any_retinopathy_is_referred_where_nothing_says_that_it_is_mild():
-    assert sign("any_dr", graded=["any_dr"]).triage == "refer"
+def test_the_default_rules_never_soften_a_studys_triage():
+    assert sign("dr_grade", "1").triage == sign("any_dr").triage == "refer"
+    urgent = sign("pathologic_myopia", study_triage=Triage.URGENT)
+    assert (urgent.triage, urgent.within_days) == ("urgent", 0)
 
 
 def test_a_topic_is_named_once_by_its_worst_sign():
-    signs = [sign("any_dr"), sign("abnormal"), sign("referable_dr"), sign("dr_grade", "4")]
+    signs = [
+        sign("any_dr", study_triage=Triage.ROUTINE),
+        sign("abnormal"),
+        sign("referable_dr"),
+        sign("dr_grade", "4"),
+    ]
     assert [s.finding for s in leading(signs)] == ["dr_grade", "abnormal"]
 
 
 def test_a_services_file_changes_only_what_it_names(tmp_path):
     programme = own(tmp_path, 'recall_months = 24\n[findings.any_dr]\ntriage = "refer"')
-    changed = sign("any_dr", programme=programme)
-    assert (changed.triage, changed.says) == ("refer", "Own")
+    changed = sign("any_dr", programme=programme, study_triage=Triage.ROUTINE)
+    assert (changed.triage, changed.says) == (
+        "refer",
+        "Signs of at least mild diabetic retinopathy",
+    )
     assert sign("emergency", programme=programme) == sign("emergency")
     assert "24 months" in programme.next_step(Triage.ROUTINE, None)
 

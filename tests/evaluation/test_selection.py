@@ -1,7 +1,7 @@
 import pytest
 
 from fundoscope import InputError
-from fundoscope.cohorts.entry import Split
+from fundoscope.clinical.terms import Split
 from fundoscope.evaluation.remarks import Remarks
 from fundoscope.evaluation.selection import select_rows
 

@@ -165,6 +165,8 @@ NO = Answer((0.99, 0.01), 0)
         ({"gradable": NO, "emergency": yes(0.95)}, "ungradable", "urgent"),
         ({"full_view": NO}, "ungradable", "retake"),
         ({"full_view": NO, "any_dr": yes(0.9)}, "ungradable", "retake"),
+        ({"full_view": NO, "abnormal": yes(0.6)}, "ungradable", "retake"),
+        ({"full_view": NO, "abnormal": yes(0.95)}, "graded", "refer"),
         ({"full_view": NO, "emergency": yes(0.5)}, "graded", "urgent"),
         ({"infant": yes(0.9), "full_view": NO, "emergency": yes(0.99)}, "graded", "refer"),
         ({"infant": yes(0.9), "gradable": NO}, "ungradable", "retake"),
@@ -188,6 +190,86 @@ def test_a_model_that_waives_a_check_reports_but_does_not_clear(examine, eye):
         "retake",
         0,
     )
+
+
+def with_own_model(examine, eye, *, bundled, own, accepted=(True, True), **card):
+    """Judge chosen answers of the bundled model and of a copy that has only the findings `own`."""
+    model = bundled_model()
+    study = model.card.study.keeping(own).model_copy(update={"population": card.pop("whom", None)})
+    model = replace(
+        model,
+        card=model.card.model_copy(update={"study": study, **card}),
+        heads={name: model.heads[name] for name in own},
+    )
+    screener = replace(SCREENER, panel=Panel([model]))
+    seen = examine(eye, screener=screener)
+    readings = [
+        replace(reading, answers=reading.answers | answers, accepted=inside)
+        for reading, answers, inside in zip(seen.readings, (bundled, own), accepted, strict=True)
+    ]
+    return screener.judge(seen.result.entry, seen.crop, readings)
+
+
+PROLIFERATIVE, MODERATE = Answer((0, 0, 0, 0, 1), 4), Answer((0, 0, 1, 0, 0), 2)
+
+
+@pytest.mark.parametrize(
+    ("case", "triage"),
+    [
+        pytest.param(
+            dict(bundled={"abnormal": yes(0.6)}, own={"abnormal": NO}), "routine", id="replaces"
+        ),
+        pytest.param(
+            dict(bundled={"abnormal": yes(0.6)}, own={"abnormal": NO}, whom="infant"),
+            "refer",
+            id="for infants",
+        ),
+        pytest.param(
+            dict(bundled={"gradable": NO}, own={"gradable": yes(1)}, whom="infant"),
+            "retake",
+            id="quality for infants",
+        ),
+        pytest.param(
+            dict(
+                bundled={"dr_grade": PROLIFERATIVE},
+                own={"dr_grade": MODERATE},
+                accepted=(True, False),
+            ),
+            "urgent",
+            id="refuses",
+        ),
+        pytest.param(
+            dict(bundled={}, own={"abnormal": NO}, accepted=(False, True)),
+            "retake",
+            id="no quality check",
+        ),
+        pytest.param(
+            dict(bundled={}, own={"gradable": yes(1), "abnormal": NO}, accepted=(False, True)),
+            "routine",
+            id="own quality check",
+        ),
+        pytest.param(
+            dict(bundled={}, own={"gradable": yes(1), "any_dr": yes(1)}, accepted=(False, True)),
+            "refer",
+            id="not known to be mild",
+        ),
+    ],
+)
+def test_a_users_model_replaces_a_finding_only_where_it_answers(examine, eye, case, triage):
+    assert with_own_model(examine, eye, **case).triage == triage
+
+
+def test_a_class_that_the_users_model_never_saw_is_still_caught(examine, eye):
+    training = bundled_model().card.training
+    counts = {"dr_grade": training.labels["dr_grade"] | {"4": 0}}
+    result = with_own_model(
+        examine,
+        eye,
+        bundled={"dr_grade": PROLIFERATIVE},
+        own={"dr_grade": MODERATE},
+        training=training.model_copy(update={"labels": counts}),
+    )
+    assert (result.triage, result.answers["dr_grade"].call) == ("urgent", 2)
 
 
 def test_two_models_for_one_finding_are_refused():

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from fundoscope.clinical.programme import Sign, load_programme
 from fundoscope.clinical.terms import Eye, Status, Triage
 from fundoscope.cohorts.entry import Entry
+from fundoscope.photos.photograph import Header
 from fundoscope.screening.result import Answer, Result
 from fundoscope.screening.visits import visits_of
 
 SIDES = {"R": Eye.RIGHT, "L": Eye.LEFT, "?": None}
 
 
-def result(side, triage, patient="1", **more):
-    entry = Entry(path=Path(), image="x.jpg", patient=patient, eye=SIDES[side], **more)
+def result(side, triage, patient="1", path="x.jpg", **more):
+    entry = Entry(path=Path(path), image="x.jpg", patient=patient, eye=SIDES[side], **more)
     if triage == "retake":
         return Result(entry=entry, status=Status.UNGRADABLE, fault="Blurred")
     days = {"urgent": 0, "refer": 42}.get(triage)
@@ -64,6 +65,18 @@ def test_photographs_are_never_paired_by_guessing():
         result("L", "urgent", patient=""),
     ]
     assert [v.triage for v in visits_of(results)] == ["urgent", *["retake"] * 3, "routine"]
+
+
+def test_without_dates_last_years_photograph_does_not_replace_this_years():
+    def triage(**date):
+        old = [result(side, "routine", path=f"2023/{side}.jpg", **date) for side in "RL"]
+        return visits_of([*old, result("R", "retake", path="2024/R.jpg", **date)])[0].triage
+
+    assert (triage(), triage(date=datetime.date(2024, 5, 1))) == ("retake", "routine")
+
+
+def test_a_header_that_says_unknown_names_no_patient():
+    assert Entry(path=Path(), image="").with_header(Header(patient="UNKNOWN")).patient == ""
 
 
 def test_the_reason_names_each_eye_and_the_soonest_step():

@@ -39,6 +39,7 @@ def test_a_column_is_a_studys_finding_only_if_it_can_be_nothing_else(
         (["1", "2", "3"], ("1", "2", "3"), ()),
         (["glaucoma", "Normal"], ("Normal", "glaucoma"), ("Normal",)),
         (["glaucoma", "no_glaucoma"], ("no_glaucoma", "glaucoma"), ("no_glaucoma",)),
+        (["healthy", "not healthy"], ("healthy", "not healthy"), ("healthy",)),
         (["a", "healthy", "no view"], ("healthy", "a", "no view"), ("healthy",)),
         (["proliferative", "non-proliferative"], ("proliferative", "non-proliferative"), ()),
     ],
@@ -46,6 +47,13 @@ def test_a_column_is_a_studys_finding_only_if_it_can_be_nothing_else(
 def test_only_classes_named_as_healthy_are_normal(values, classes, normal):
     finding = own_finding("column", values)
     assert (finding.classes, finding.normal) == (classes, normal)
+
+
+@pytest.mark.parametrize("column", ["normal", "is_healthy", "no_dr"])
+def test_in_a_column_about_health_yes_is_the_normal_class(column):
+    finding = own_finding(column, ["0", "1"])
+    assert finding.triage_of(finding.class_of("yes"), graded=()) is None
+    assert finding.triage_of(finding.class_of("0"), graded=()) == "refer"
 
 
 def test_a_column_of_ids_is_not_a_set_of_classes():

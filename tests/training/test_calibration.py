@@ -68,3 +68,18 @@ def test_no_validation_labels_leave_the_heads_as_they_are():
         {"a": Finding(sensitivity=0.9)}, {"a": np.array([-1.0, 1])}, {"a": np.array([-1, -1])}
     )
     assert calls["a"].tolist() == [0, 1]
+
+
+def test_a_validation_set_with_no_positives_does_not_silence_the_finding():
+    margin, labels = np.r_[np.full(200, -2.0), 2], np.r_[np.zeros(200, int), -1]
+    assert fitted_calls({"a": Finding(sensitivity=0.9)}, {"a": margin}, {"a": labels})["a"][-1] == 1
+
+
+def test_rare_bad_photographs_are_still_caught():
+    good = (np.arange(4000) >= 100).astype(int)
+    margin = np.random.default_rng(0).normal(size=4000) + 3.2 * good
+    calls = fitted_calls({"gradable": Finding()}, {"gradable": margin}, {"gradable": good})[
+        "gradable"
+    ]
+    assert calls[good == 0].mean() <= 0.11
+    assert calls[good == 1].mean() >= 0.95

@@ -83,3 +83,29 @@ def test_a_site_left_out_takes_its_copies_with_it(folder):
     rows.append({"image": "mirrored0.jpg", "site": "b", "ill": 1})
     first, _ = make_folds(dataset(folder, rows), "site", seed=0)
     assert (first.name, sorted(names(first.learning.entries))) == ("a", ["1.png", "3.png"])
+
+
+@pytest.mark.parametrize("layout", ["{}.csv", "{}/labels.csv"])
+def test_a_table_named_test_is_not_trained_on(folder, tmp_path, layout):
+    tables = []
+    for split, numbers in (("train", (0, 1, 2)), ("test", (3, 4))):
+        (table := tmp_path / layout.format(split)).parent.mkdir(exist_ok=True)
+        rows = [{"image": folder / f"{n}.png", "patient": n // 2, "ill": 1} for n in numbers]
+        tables.append(write_table(table, rows))
+    entries = gather_dataset(read_cohort(tables), FINDINGS).entries
+    assert sorted(entry.path.name for entry in entries) == ["0.png", "1.png"]
+
+
+def test_a_site_without_validation_rows_still_gives_some(folder):
+    rows = [
+        {"image": f"{n}.png", "site": "ab"[n // 10], "split": "val" * (n < 2), "ill": n // 10}
+        for n in range(20)
+    ]
+    split = dataset(folder, rows).with_validation(share=0.3, seed=0)
+    assert sorted(split.sites[split.validation]) == list("aabbb")
+
+
+def test_what_the_backbone_learned_from_stays_out_of_validation(folder):
+    whole = dataset(folder, [{"image": f"{n}.png", "ill": 1} for n in range(20)])
+    split = whole.with_validation(share=0.2, seed=0, inherited=whole.record("training")[:14])
+    assert (split.validation[:14].sum(), split.validation[14:].sum()) == (0, 4)

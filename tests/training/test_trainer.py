@@ -6,10 +6,13 @@ import pytest
 
 import fundoscope
 from fundoscope import InputError
+from fundoscope.cohorts.entry import Entry
 from fundoscope.models.record import read_record
 from fundoscope.photos.spoil import Fault, spoil
+from fundoscope.training.plan import choose_study
 from tests.commands import WITHOUT_PYTORCH, run
 from tests.phantoms import phantom, read_table, save, write_table
+from tests.pictures import DEGRADED
 
 
 def screened(paths, model, out):
@@ -70,6 +73,14 @@ def test_class_folders_train_a_model_for_pictures_that_the_bundled_one_refuses(t
     assert (colour["lesion"], colour["triage"]) == ("", "retake")
     assert "Not checked for lesion" in colour["reason"]
 
+    spoiled = [
+        save(degrade(np.dstack([red_free(110 + n, 6)] * 3)), tmp_path / f"{fault}{n}.png")
+        for fault, degrade in DEGRADED.items()
+        for n in range(3)
+    ]
+    rows = screened(spoiled, tmp_path / "m", tmp_path / "out")
+    assert not {row["status"] for row in rows} & {"graded"}
+
 
 def test_the_myopia_papers_tasks_train_from_the_command_line(tmp_path):
     def eye(seed, category):
@@ -110,6 +121,23 @@ def test_of_several_backbones_the_best_on_validation_is_kept(spotted, tmp_path):
     worse, better = card.training.compared.values()
     assert worse < better == card.scores["spots"].auc
     assert "Non-commercial" in " ".join(card.terms)
+
+
+def test_a_label_column_keeps_a_study_files_finding_and_a_built_in_names_classes(tmp_path):
+    study = tmp_path / "s.toml"
+    study.write_text('population = "infant"\nfindings.tumour.triage = "urgent"')
+    cells = [{"x": x, "dr_grade": grade} for x, grade in (("yes", "PDR"), ("no", "mild"))]
+    entries = [Entry(path=tmp_path, image="", cells=row) for row in cells]
+    plan, _ = choose_study(str(study), entries, label="x")
+    assert (plan.population, plan.findings["tumour"].triage) == ("infant", "urgent")
+    plan, _ = choose_study("mine", entries, label="dr_grade")
+    assert plan.findings["dr_grade"].class_of("PDR") == 4
+
+
+def test_a_backbone_named_in_a_study_file_is_never_overwritten(spotted, spots_model, tmp_path):
+    (tmp_path / "s.toml").write_text(f"backbone = '{spots_model}'\nfindings.spots = {{}}")
+    with pytest.raises(InputError, match="also an input"):
+        fundoscope.train(tmp_path / "s.toml", spotted, out=spots_model)
 
 
 def test_a_model_never_replaces_a_file_that_is_not_one(spotted, tmp_path):

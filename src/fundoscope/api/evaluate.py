@@ -26,7 +26,7 @@ from fundoscope.evaluation.trial import Trial
 from fundoscope.files import OneOrMore, StrPath, as_paths
 from fundoscope.models.file import bundled_model, load_model
 from fundoscope.models.model import Model
-from fundoscope.models.record import read_record
+from fundoscope.models.record import Recorded, read_record
 from fundoscope.output import REPORT, OutputFolder
 from fundoscope.reports.evaluation import evaluation_folder, write_evaluation
 from fundoscope.reports.evaluation_methods import methods_paragraph
@@ -163,10 +163,12 @@ def evaluate_folds(
     out: StrPath,
     prevalence: float | None = None,
     by: Names = (),
+    inherited: Sequence[Recorded] = (),
 ) -> Evaluation:
     """Pool a cross-validation, and write what `evaluate` writes, with a `fold` group and column.
 
     Each fold is its name, its model, and the entries that were held out from that model.
+    `inherited` is the training record of the encoder that they all started from.
     """
     _check_numbers(prevalence=prevalence, threshold=None)
     if len({name for name, _, held_out in folds if held_out}) != len(folds) or not folds:
@@ -176,7 +178,10 @@ def evaluate_folds(
     screeners = {name: screener_for(model, load_programme(), None) for name, model, _ in folds}
     names = [name for name, _, held_out in folds for _ in held_out]
     candidate = Candidate(
-        name=folds[0][1].name, screeners=[screeners[name] for name in names], folds=names
+        name=folds[0][1].name,
+        screeners=[screeners[name] for name in names],
+        folds=names,
+        record=inherited or None,
     )
     trial = model_trial(
         entries,

@@ -50,9 +50,7 @@ def train(
     when it is run again. `folds`, a number or "site", cross-validates first.
     """
     model_path, table_paths = Path(out), as_paths(tables)
-    backbones = [str(path) for path in as_paths(backbone)]
     _check_options(method=method, seed=seed)
-    check_destination(model_path, inputs=map(Path, backbones))
     entries = read_cohort(table_paths)
 
     plan, entries = choose_study(os.fspath(study), entries, label=label)
@@ -62,7 +60,9 @@ def train(
         view={} if size is None else {"size": size},
         schedule={} if epochs is None else {"epochs": epochs},
     )
-    starts = [Start(amended(plan, backbone=name), seed) for name in backbones or [plan.backbone]]
+    backbones = [str(path) for path in as_paths(backbone)] or [plan.backbone]
+    check_destination(model_path, inputs=map(Path, backbones))
+    starts = [Start(amended(plan, backbone=name), seed) for name in backbones]
     if method == "finetune" or not all(start.model for start in starts):
         require_pytorch()
 
@@ -71,23 +71,26 @@ def train(
         evaluation_folder(folds_folder, inputs=table_paths)  # Refused now, if at all.
 
     dataset = gather_dataset(entries, plan.labelled)
+    kind = kind_of(dataset, plan)
+    plan, dataset = kind.with_quality_check(plan, dataset)
+    # An encoder remembers the photographs of the model that it came from.
+    inherited = [row for name in backbones for row in read_record(Path(name)) or ()]
     parts = [] if folds is None else make_folds(dataset, folds, seed=seed)
     trainer = Trainer(
         study=plan,
         starts=starts,
         method=method,
-        kind=kind_of(dataset, plan),
+        kind=kind,
+        inherited=inherited,
         folder=model_path.with_name(f"{model_path.name}.training"),
     )
     cross_validation = None
     if parts:
         fitted = [(fold.name, trainer.fit_fold(fold), fold.held_out) for fold in parts]
-        cross_validation = evaluate_folds(fitted, out=folds_folder)
-    dataset = dataset.with_validation(share=plan.schedule.validation, seed=seed)
+        cross_validation = evaluate_folds(fitted, out=folds_folder, inherited=inherited)
+    dataset = trainer.split(dataset)
     model = trainer.fit(dataset)
 
-    # An encoder remembers the photographs of the model that it came from.
-    inherited = [row for name in backbones for row in read_record(Path(name)) or ()]
     write_record(model_path, [*inherited, *dataset.record("training")])
     save_model(model, model_path)
     trainer.remove_checkpoints()

@@ -1,6 +1,6 @@
 """A programme turns a finding into a triage, a time frame and words."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -40,8 +40,6 @@ class Rule(Settings):
 
 class FindingRule(Rule):
     topic: str | None = None
-    only_with: str | None = None
-    """The rule holds only where that finding was graded too."""
     classes: dict[str, Rule] = {}
 
 
@@ -55,18 +53,10 @@ class Programme(Settings):
     findings: dict[str, FindingRule]
 
     def sign(
-        self,
-        finding: str,
-        label: str,
-        *,
-        study_triage: Triage | None,
-        words: str,
-        graded: Collection[str],
+        self, finding: str, label: str, *, study_triage: Triage | None, words: str
     ) -> Sign | None:
         """What the class `label` calls for. `study_triage` is None for a normal class."""
         general = self.findings.get(finding, FindingRule())
-        if general.only_with and general.only_with not in graded:
-            general = FindingRule()
         rules = [general.classes[label]] if label in general.classes else []
         if study_triage:
             rules.append(general)
@@ -84,13 +74,17 @@ class Programme(Settings):
         self, rules: list[Rule], finding: str, triage: Triage, says: str, topic: str
     ) -> Sign:
         said = {k: v for rule in reversed(rules) for k, v in rule if v is not None}
+        if triage is Triage.URGENT and "triage" not in said:  # The study's, and not to be slowed.
+            said.pop("within_days", None)
         triage = Triage(said.get("triage", triage))
         usual = self.within_days["urgent" if triage is Triage.URGENT else "refer"]
+        says = said.get("says", says).rstrip(". ")
+        routine = triage is Triage.ROUTINE
         return Sign(
             finding=finding,
             triage=triage,
-            within_days=None if triage is Triage.ROUTINE else said.get("within_days", usual),
-            says=said.get("says", says).rstrip(". "),
+            within_days=None if routine else said.get("within_days", usual),
+            says=f"{says}, which alone needs no referral" if routine else says,
             topic=topic,
         )
 
@@ -134,6 +128,6 @@ def _laid_over(default: Any, own: Any) -> Any:
     if not (isinstance(default, dict) and isinstance(own, dict)):
         return own
     if "triage" in own and own["triage"] != default.get("triage", "refer"):
-        # The time frame and the words that suited one triage would not suit another.
-        default = {key: default[key] for key in default if key not in ("within_days", "says")}
+        # The time frame that suited one triage would not suit another.
+        default = {key: value for key, value in default.items() if key != "within_days"}
     return default | {key: _laid_over(default.get(key), value) for key, value in own.items()}

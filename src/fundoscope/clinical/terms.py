@@ -13,6 +13,12 @@ class Population(StrEnum):
     INFANT = "infant"
 
 
+class Split(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
 class Status(StrEnum):
     GRADED = "graded"
     UNGRADABLE = "ungradable"

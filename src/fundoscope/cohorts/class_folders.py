@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.clinical.terms import Split
+from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.values import SPLITS, plain, words_of
 from fundoscope.errors import InputError
 from fundoscope.photos.find import find_photographs

@@ -13,13 +13,12 @@ from fundoscope.cohorts.dates import date_parser
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.locate import as_written, locate
 from fundoscope.cohorts.sheet import Sheet, read_sheet
-from fundoscope.cohorts.sites import site_names
+from fundoscope.cohorts.sites import site_names, split_of_table
 from fundoscope.cohorts.values import (
     is_unknown,
     parse_eye,
     parse_population,
     parse_split,
-    split_named_in,
 )
 from fundoscope.errors import InputError, refuse_if_any
 
@@ -56,7 +55,7 @@ def collect_cohort(
             problems.append(str(error))
             continue
         # Given train.csv and test.csv, nobody means the second to be trained on.
-        split = split_named_in(table.stem) if len(distinct) > 1 else None
+        split = split_of_table(table) if len(distinct) > 1 else None
         named = split and not any(entry.split for entry in own)
         entries += [replace(entry, split=split) for entry in own] if named else own
     return entries

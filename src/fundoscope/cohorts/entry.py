@@ -3,17 +3,11 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from pathlib import Path
 
-from fundoscope.clinical.terms import Eye, Population
+from fundoscope.clinical.terms import Eye, Population, Split
+from fundoscope.cohorts.values import is_unknown
 from fundoscope.photos.photograph import Header
-
-
-class Split(StrEnum):
-    TRAIN = "train"
-    VALIDATION = "validation"
-    TEST = "test"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -39,7 +33,7 @@ class Entry:
         """The table wins; the DICOM header fills its gaps."""
         return replace(
             self,
-            patient=self.patient or header.patient,
+            patient=self.patient or ("" if is_unknown(header.patient) else header.patient),
             eye=self.eye or header.eye,
             date=self.date or header.date,
             birth_date=self.birth_date or header.birth_date,

@@ -1,12 +1,13 @@
-"""The site of a table that has no site column."""
+"""What a table's name and place say of its site and split, where no column does."""
 
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from fundoscope.clinical.terms import Split
 from fundoscope.cohorts.locate import TABLE_FOLDER_WORDS
-from fundoscope.cohorts.values import SPLITS, words_of
+from fundoscope.cohorts.values import SPLITS, split_named_in, words_of
 
 GENERIC_WORDS = (
     TABLE_FOLDER_WORDS
@@ -35,9 +36,21 @@ def _route(table: Path) -> Path:
     """A path that ends in the site's name."""
     name = table.name if table.is_dir() else table.stem
     if _is_generic(name):
-        return table.parent
+        return table.parent.parent if _names_a_split(table.parent) else table.parent
     # north_train.csv and north_test.csv are one site, and share its patients.
     return table.parent / SPLIT_AFFIX.sub("", name)
+
+
+def split_of_table(table: Path) -> Split | None:
+    """As in test.csv, or test/labels.csv."""
+    folder = table.absolute().parent
+    return split_named_in(table.stem) or (
+        split_named_in(folder.name) if _names_a_split(folder) else None
+    )
+
+
+def _names_a_split(folder: Path) -> bool:
+    return _is_generic(folder.name) and split_named_in(folder.name) is not None
 
 
 def _shortest_ending(route: Path, others: set[Path]) -> str:

@@ -11,8 +11,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, TypeVar
 
-from fundoscope.clinical.terms import Eye, Population
-from fundoscope.cohorts.entry import Split
+from fundoscope.clinical.terms import Eye, Population, Split
 from fundoscope.errors import InputError
 
 Meaning = TypeVar("Meaning")
@@ -70,7 +69,7 @@ def plain(text: str) -> str:
 
 def is_unknown(text: str) -> bool:
     """For an id, where a word that stands in for one must not join strangers into a patient."""
-    return not text.isdecimal() and plain(text) in ("", "none", "unknown")
+    return not text.isdecimal() and plain(text) in ("", "none", "unknown", "anonymous", "anon")
 
 
 def parse_yes_no(text: str) -> bool | None:

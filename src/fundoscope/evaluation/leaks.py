@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fundoscope.clinical.terms import Split
 from fundoscope.cohorts.copies import Fingerprint, find_copies_between
-from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.cohorts.entry import Entry
 from fundoscope.models.card import Card
 from fundoscope.models.record import Recorded
 

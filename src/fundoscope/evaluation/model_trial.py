@@ -153,7 +153,8 @@ def _check_independence(
     runs: Sequence[Run], entries: Sequence[Entry], remarks: Remarks
 ) -> list[Leak]:
     leaks = []
-    for one in (one for one in runs if not one.candidate.folds):
+    # Folds are independent of each other, but not of a model that they all started from.
+    for one in (one for one in runs if one.candidate.record or not one.candidate.folds):
         record = one.candidate.record
         if record is None:
             remarks.notes.append(
@@ -168,7 +169,7 @@ def _check_independence(
                 f"No photograph, copy or patient is in the training record of {one.name}."
             )
         # The record of a model that was only recalibrated does not tell what trained it.
-        sites = shared_sites(one.candidate.models[one.name].card, entries)
+        sites = shared_sites(next(iter(one.candidate.models.values())).card, entries)
         if sites and not any(seen.use == "training" for seen in record or ()):
             remarks.warnings.append(
                 f"The model {one.name} was trained on photographs from {', '.join(sites)}, and rows"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from fundoscope.cohorts.entry import Split
+from fundoscope.clinical.terms import Split
 from fundoscope.cohorts.values import SPLITS, plain
 from fundoscope.errors import InputError
 from fundoscope.evaluation.remarks import Remarks

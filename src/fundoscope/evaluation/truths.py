@@ -128,8 +128,8 @@ def _needs(
         positive |= positives[name]
         graded |= truth >= bool(finding.ungradable)
         for number, label in enumerate(finding.classes):
-            triage = Triage(finding.triage) if number >= finding.first_positive else None
-            sign = programme.sign(name, label, study_triage=triage, words=name, graded=findings)
+            triage = finding.triage_of(number, graded=findings)
+            sign = programme.sign(name, label, study_triage=triage, words=name)
             if sign and sign.triage is not Triage.ROUTINE:
                 ill |= truth == number
     normal = read_labels(entries, {NORMAL: Finding()})[NORMAL] == 1

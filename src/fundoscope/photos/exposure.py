@@ -23,6 +23,15 @@ def lack_of_light(crop: Pixels) -> str | None:
     return BLACK if brightest < 4 else DARK if brightest < 24 else None
 
 
+def lack_of_pixels(field_width: float) -> str | None:
+    if field_width >= SMALLEST_FIELD:
+        return None
+    return (
+        f"Too small to rule out disease: the field is {int(field_width)} px across and"
+        f" {SMALLEST_FIELD} are needed, so export it at full size"
+    )
+
+
 def likeliest_fault(crop: Pixels) -> str:
     """The cause, for a photograph that is known to be ungradable."""
     samples = _samples(crop)

@@ -3,7 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.clinical.terms import Split
+from fundoscope.cohorts.entry import Entry
 from fundoscope.evaluation.audit.balance import thin_classes
 from fundoscope.evaluation.audit.checks import Checks
 from fundoscope.evaluation.audit.overlap import Leak

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import shutil
 
 import cv2
@@ -35,7 +36,10 @@ class PictureFolder:
     def remove_stale(self) -> None:
         """Call it once the new report is in place."""
         for path in self.folder.iterdir():
-            if path.suffix in (".jpg", ".part") and path.name not in self._used:
+            if (
+                re.fullmatch(r"[0-9a-f]{24}\.jpg|\..*\.part", path.name)
+                and path.name not in self._used
+            ):
                 path.unlink()
         if [path.name for path in self.folder.iterdir()] == [OUTPUT_MARKER]:
             shutil.rmtree(self.folder)

@@ -91,12 +91,11 @@ def _photograph(
 
 
 def _answer(result: Result, name: str, finding: Finding) -> tuple[int, str, bool] | None:
-    """The chance in percent of a class that is not normal, the call in words, and if it is one."""
+    """The chance in percent of the finding or of its class, the call in words, and if positive."""
     if (answer := result.answers.get(name)) is None:
         return None
-    split = finding.first_positive
-    chance = sum(answer.probabilities[split:]) if split else answer.probabilities[answer.call]
+    chance = answer.probabilities[1 if finding.kind == "binary" else answer.call]
     words = (
         ("no", "yes")[answer.call] if finding.kind == "binary" else finding.in_words(answer.call)
     )
-    return round(100 * chance), words, answer.call >= split
+    return round(100 * chance), words, answer.call >= finding.first_positive

@@ -1,4 +1,4 @@
-"""The models that screen together, and which of them answers each finding."""
+"""The models that screen together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from fundoscope.models.file import bundled_model
 from fundoscope.models.model import Model
 from fundoscope.photos.field import Crop
 from fundoscope.screening.result import Answer
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Reading:
     """One model's view of one photograph."""
 
@@ -26,19 +26,22 @@ class Panel:
     """The bundled model and the user's own, which replace its findings of the same name."""
 
     def __init__(self, own: Sequence[Model] = ()) -> None:
-        self.own = tuple(own)
         self.models = (bundled_model(), *own)
-        self.findings: dict[str, Finding] = {}
-        self.owners: dict[str, Model] = {}
-        for model in self.models:
+        self.findings = dict(self.models[0].findings)
+        owners: dict[str, str] = {}
+        for model in own:
             for name, finding in model.findings.items():
-                rival = self.owners.get(name, self.models[0])
-                if rival is not self.models[0] and name not in ABOUT_THE_PHOTOGRAPH:
+                if name in owners and name not in ABOUT_THE_PHOTOGRAPH:
                     raise InputError(
-                        f"The models '{rival.name}' and '{model.name}' both give {name}."
+                        f"The models '{owners[name]}' and '{model.name}' both give {name}."
                         " Screen with one of them; `evaluate` compares two."
                     )
-                self.findings[name], self.owners[name] = finding, model
+                if (classes := self.findings.get(name, finding).classes) != finding.classes:
+                    raise InputError(
+                        f"To replace {name}, the model '{model.name}' needs its classes"
+                        f" {', '.join(classes)}. Train it again under another name."
+                    )
+                self.findings[name], owners[name] = finding, model.name
 
     @property
     def sizes(self) -> list[int]:

@@ -11,8 +11,14 @@ from fundoscope.screening.result import Result
 
 def deciding(results: Sequence[Result]) -> list[Result]:
     """Of one eye's photographs, those that count, worst first. A good one replaces a failed one."""
-    good = [result for result in results if result.triage is not Triage.RETAKE]
-    return sorted(good or results, key=lambda r: (r.triage.rank, r.within_days or 0, -len(r.signs)))
+
+    # With no date, a photograph in another folder may be from another year.
+    def sitting(result: Result) -> object:
+        return result.entry.date or result.entry.path.parent
+
+    retaken = {sitting(result) for result in results if result.triage is not Triage.RETAKE}
+    standing = [r for r in results if r.triage is not Triage.RETAKE or sitting(r) not in retaken]
+    return sorted(standing, key=lambda r: (r.triage.rank, r.within_days or 0, -len(r.signs)))
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Visit:
         parts = []
         for eye in (*Eye, None):
             if results := deciding(self.of_eye(eye)):
-                told = [r for r in results if r.signs] or results[:1]
+                told = [results[0], *(r for r in results if r.signs)]
                 side = f"{eye.capitalize()} eye: " if eye else ""
                 if not eye and len(self.results) > 1:
                     side = "Side not known: "

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fundoscope.cohorts.class_folders import CLASS_COLUMN
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.sheet import column_name
-from fundoscope.cohorts.values import parse_yes_no, plain, words_of
+from fundoscope.cohorts.values import YES_NO, parse_yes_no, plain, words_of
 from fundoscope.errors import InputError
 from fundoscope.studies.labels import column_names
 from fundoscope.studies.schema import MOST_CLASSES, Finding
@@ -22,7 +22,8 @@ NEUTRAL_WORDS = frozenset(
 """A column whose name has no other words does not say which disease it is about."""
 
 HEALTHY = ("0", "normal", "healthy", "none", "no", "negative", "absent", "control", "controls")
-UNGRADABLE = ("ungradable", "ungradeable")
+GOOD = ("gradable", "gradeable", "good", "ok", "well", "clear", "usable")
+UNGRADABLE = ("ungradable", "ungradeable", "not gradable", "not gradeable")
 
 
 def spellings(entries: Sequence[Entry], column: str) -> list[str]:
@@ -109,6 +110,14 @@ def own_finding(column: str, values: Sequence[str]) -> Finding:
         )
     settings: dict[str, object] = {"columns": (column,)}
     if all(parse_yes_no(value) is not None for value in values):
+        if set(words_of(column)) & {
+            *HEALTHY,
+            *GOOD,
+        }:  # In a column `normal`, yes is the healthy one.
+            words = {
+                str(int(yes)): [w for w in YES_NO if YES_NO[w] is yes] for yes in (True, False)
+            }
+            settings |= {"kind": "nominal", "classes": ["1", "0"], "normal": ["1"], "words": words}
         return Finding.model_validate(settings | {"sensitivity": 0.9})
     if all(plain(value).isdecimal() for value in values):
         classes = sorted(map(plain, values), key=int)
@@ -136,4 +145,5 @@ def own_finding(column: str, values: Sequence[str]) -> Finding:
 def says_healthy(value: str, subjects: set[str]) -> bool:
     """`no glaucoma` beside `glaucoma` does; `no view` and `non-proliferative` do not."""
     negation, _, rest = plain(value).partition(" ")
-    return plain(value) in HEALTHY or (negation in ("no", "not") and rest in subjects)
+    denies_a_disease = negation in ("no", "not") and rest in subjects - {*HEALTHY, *GOOD}
+    return plain(value) in HEALTHY or denies_a_disease

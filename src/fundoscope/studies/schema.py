@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from fundoscope.clinical.terms import Population
+from fundoscope.clinical.terms import Population, Triage
 from fundoscope.cohorts.values import parse_yes_no, plain
 from fundoscope.tomlfile import Settings
 
@@ -37,6 +37,8 @@ class Finding(Settings):
     ungradable: str | None = None
     """The class that means "cannot tell", if there is one."""
     triage: Literal["urgent", "refer", "routine"] = "refer"
+    routine_needs: Name | None = None
+    """Without an answer for that finding, nothing says that this one is mild: it is referred."""
     sensitivity: dict[str, Share] = {}
     """For a class, the share of eyes of that class or worse that must be caught, on every site."""
     specificity: dict[str, Share] = {}
@@ -95,6 +97,14 @@ class Finding(Settings):
         if self.kind == "nominal":
             return (self.first_positive,) if self.first_positive else ()
         return tuple(range(1, len(self.classes)))
+
+    def triage_of(self, number: int, *, graded: Collection[str]) -> Triage | None:
+        """None for a normal class. `graded` names the findings that have an answer."""
+        if number < self.first_positive:
+            return None
+        if self.triage == "routine" and self.routine_needs and self.routine_needs not in graded:
+            return Triage.REFER
+        return Triage(self.triage)
 
     def class_of(self, text: str) -> int | None:
         """The number of the class that `text` spells, if any."""

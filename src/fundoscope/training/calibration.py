@@ -11,11 +11,13 @@ from fundoscope.models.card import OperatingPoint, Score
 from fundoscope.models.model import at_least, calibrated, call, consistent_calls
 from fundoscope.stats.ranking import roc_curve
 from fundoscope.studies.labels import UNKNOWN, Labels
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, FULL_VIEW, GRADABLE, Finding
 from fundoscope.training.probe import cross_entropy
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+
+BAD_CAUGHT, GOOD_LOST = 0.9, 0.05
 
 FEWEST_PATIENTS = 20
 FEWEST_FOR_A_SITE = 15
@@ -36,14 +38,17 @@ def fit_operating_points(
     for name in sorted(findings, key=lambda name: findings[name].catch_all):
         finding = findings[name]
         if name not in points:
-            points[name] = _operating_point(finding, logits[name], labels[name], sites, referred)
-        if name not in ABOUT_THE_PHOTOGRAPH and finding.sensitivity:
+            points[name] = _operating_point(
+                name, finding, logits[name], labels[name], sites, referred
+            )
+        if name not in ABOUT_THE_PHOTOGRAPH and finding.sensitivity and finding.triage != "routine":
             calls = call(finding, points[name], calibrated(logits[name], points[name]))
             referred |= calls >= finding.first_positive
     return {name: points[name] for name in findings}
 
 
 def _operating_point(
+    name: str,
     finding: Finding,
     logits: Floats,
     truth: NDArray[np.int64],
@@ -56,12 +61,22 @@ def _operating_point(
         scores = at_least(calibrated(logits, point), step)
         if finding.catch_all:
             scores = np.where(referred & (truth >= step), 1, scores)
-        thresholds.append(_threshold(finding, step, scores, truth, sites))
+        threshold = _threshold(finding, step, scores, truth, sites)
+        if name in (GRADABLE, FULL_VIEW) and not finding.sensitivity:
+            threshold = max(threshold, _quality_threshold(scores, truth))
+        thresholds.append(threshold)
     return point.model_copy(update={"thresholds": tuple(thresholds)})
 
 
 def _calibration(logits: Floats, labels: NDArray[np.int64]) -> OperatingPoint:
     """A temperature, and an offset for each class, which undoes the balancing of classes."""
+
+    # A class with no examples here is not thereby known to be rare, so it is left as it is.
+    classes = logits.shape[1]
+    present, labels = np.unique(labels, return_inverse=True)
+    if len(present) < 2:
+        return OperatingPoint(temperature=1, offsets=(0,) * classes, thresholds=())
+    logits, offsets = logits[:, present], np.zeros(classes)
 
     def objective(guess: Floats) -> tuple[float, Floats]:
         scaled = logits * np.exp(guess[0])
@@ -71,7 +86,8 @@ def _calibration(logits: Floats, labels: NDArray[np.int64]) -> OperatingPoint:
         return loss + float(guess @ guess) / 2, gradient
 
     best = minimize(objective, np.zeros(1 + logits.shape[1]), jac=True, method="L-BFGS-B").x
-    return OperatingPoint(temperature=np.exp(-best[0]), offsets=best[1:].tolist(), thresholds=())
+    offsets[present] = best[1:]
+    return OperatingPoint(temperature=np.exp(-best[0]), offsets=tuple(offsets), thresholds=())
 
 
 def _threshold(
@@ -92,6 +108,14 @@ def _threshold(
             last_cleared = np.quantile(scores[rows], specificity, method="inverted_cdf")
             threshold = max(threshold, min(0.5, float(last_cleared) * 1.001))
     return threshold
+
+
+def _quality_threshold(scores: Floats, truth: NDArray[np.int64]) -> float:
+    """Bad photographs are rare, so even they would mostly be called good at a half."""
+    good, bad = scores[truth == 1], scores[truth == 0]
+    if not len(good) or not len(bad):
+        return 0
+    return float(min(np.quantile(bad, BAD_CAUGHT), np.quantile(good, GOOD_LOST)))
 
 
 def _each_site(rows: Flags, sites: NDArray[np.str_]) -> Iterator[Flags]:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.clinical.terms import Split
+from fundoscope.cohorts.copies import find_copies_between
+from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import hold_out
 from fundoscope.cohorts.survey import survey
 from fundoscope.errors import InputError
@@ -77,19 +79,45 @@ class Dataset:
             for labels in own
         ]
 
-    def with_validation(self, *, share: float, seed: int) -> "Dataset":
-        """Keep the tables' own validation rows, if there are any; else hold patients out."""
+    def learned_by(self, record: Sequence[Recorded]) -> NDArray[np.bool_]:
+        """The photographs of patients that the recorded model was trained on."""
+        learned = [row for row in record if row.use == "training"]
+        if not learned:
+            return np.zeros(len(self), bool)
+        patients = {(row.site, row.patient) for row in learned if row.patient}
+        copies = find_copies_between(self.fingerprints, [row.fingerprint for row in learned])
+        rows = [row for row, _ in copies]
+        rows += [row for row, e in enumerate(self.entries) if (e.site, e.patient) in patients]
+        return np.isin(self.groups, [self.groups[row] for row in rows])
+
+    def with_validation(
+        self, *, share: float, seed: int, inherited: Sequence[Recorded] = ()
+    ) -> "Dataset":
+        """Keep a site's own validation rows, if it has any; else hold patients out.
+
+        `inherited` is the record of the model that training starts from.
+        """
+        groups, sites = np.array(self.groups), self.sites
         named = np.array([entry.split is Split.VALIDATION for entry in self.entries])
-        if named.any() and not named.all():
-            validation = np.isin(self.groups, np.array(self.groups)[named])
-            if moved := int((validation & ~named).sum()):
-                log.warning(
-                    "%d training photographs share a patient with, or are copies of, validation"
-                    " photographs. They were moved to validation.",
-                    moved,
-                )
-        else:
-            validation = hold_out(self.groups, self.strata(), share=share, seed=seed)
+        named &= not named.all()
+        validation = np.isin(groups, groups[named])
+        if moved := int((validation & ~named).sum()):
+            log.warning(
+                "%d training photographs share a patient with, or are copies of, validation"
+                " photographs. They were moved to validation.",
+                moved,
+            )
+        free, learned = ~np.isin(sites, sites[named]), self.learned_by(inherited)
+        if len(set(groups[free & ~learned])) >= 2:
+            share *= free.sum() / (free & ~learned).sum()
+            free &= ~learned
+        pool = self.take(np.flatnonzero(free))
+        held = hold_out(pool.groups, pool.strata(), share=share, seed=seed)
+        validation |= np.isin(groups, groups[free][held])
+        if seen := int((validation & learned).sum()):
+            log.warning(
+                "The backbone learned from %d validation photographs: scores flatter.", seen
+            )
         if validation.all() or not validation.any():
             raise InputError(
                 f"{len(set(self.groups))} patients are too few to hold some out for validation."

@@ -14,6 +14,7 @@ from fundoscope.training.dataset import Dataset, Rows
 
 # Blur is the commonest fault and the hardest to judge, so it comes up more often.
 FAULTS = (*Fault, Fault.BLURRED, Fault.OFF_TARGET)
+FEWEST_SPOILED = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,9 @@ def draw(row: int, rng: np.random.Generator, *, spoiled: bool, augmented: bool =
 def with_spoiled_copies(rows: Rows, study: Study, seed: int) -> list[Example]:
     """Each row as it is, then the study's share of them again, spoiled."""
     rng = np.random.default_rng([seed, len(rows)])
-    chosen = rng.permutation(rows)[: int(np.ceil(study.schedule.spoil * len(rows)))]
+    share = study.schedule.spoil
+    count = max(int(np.ceil(share * len(rows))), FEWEST_SPOILED) if share else 0
+    chosen = np.resize(rng.permutation(rows), count)
     copies = [draw(row, rng, spoiled=True) for row in chosen]
     return [*(Example(int(row)) for row in rows), *copies]
 
@@ -45,20 +48,21 @@ def with_spoiled_copies(rows: Rows, study: Study, seed: int) -> list[Example]:
 def labels_of(examples: list[Example], dataset: Dataset, findings: Mapping[str, Finding]) -> Labels:
     return {
         name: np.array(
-            [_label(name, finding, int(dataset.labels[name][e.row]), e.fault) for e in examples],
+            [_label(name, findings, int(dataset.labels[name][e.row]), e.fault) for e in examples],
             np.int64,
         )
-        for name, finding in findings.items()
+        for name in findings
     }
 
 
-def _label(name: str, finding: Finding, label: int, fault: Fault | None) -> int:
+def _label(name: str, findings: Mapping[str, Finding], label: int, fault: Fault | None) -> int:
     if fault is None or name == INFANT:
         return label
     if name == GRADABLE:
-        return label if fault is Fault.OFF_TARGET else 0
+        return label if fault is Fault.OFF_TARGET and FULL_VIEW in findings else 0
     if name == FULL_VIEW:
         return 0 if fault in (Fault.OFF_TARGET, Fault.CUT_OFF) else UNKNOWN
     # Spoiling can hide a disease but cannot add one. Findings that count in an ungradable
     # photograph must learn that a fault is no sign of theirs.
+    finding = findings[name]
     return label if finding.strong and label < finding.first_positive else UNKNOWN

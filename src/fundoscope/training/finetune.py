@@ -227,7 +227,11 @@ def _identity(network: Network, study: Study, dataset: Dataset, seed: int) -> st
     digest = hashlib.sha256(
         repr((study.backbone, study.view, study.schedule, heads, seed, dataset.digests)).encode()
     )
-    for array in (dataset.validation, *(dataset.labels[name] for name in study.findings)):
+    for array in (
+        dataset.validation,
+        dataset.sites,
+        *(dataset.labels[name] for name in study.findings),
+    ):
         digest.update(array.tobytes())
     for weight in network.parameters():
         digest.update(weight.detach().cpu().contiguous().numpy().tobytes())

@@ -14,7 +14,7 @@ from fundoscope.models.encoder import Encoder
 from fundoscope.models.model import Model
 from fundoscope.photos.exposure import SMALLEST_FIELD
 from fundoscope.studies.labels import UNKNOWN
-from fundoscope.studies.schema import Finding, Study
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding, Study
 from fundoscope.training.calibration import fit_operating_points, score, shortfall
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.examples import Example, labels_of, with_spoiled_copies
@@ -45,6 +45,16 @@ def trainable(study: Study, dataset: Dataset) -> Study:
             kept[name] = finding
             if absent:
                 log.warning("%s has no example of %s, and cannot call it.", name, ", ".join(absent))
+    for name, finding in kept.items():
+        if name not in ABOUT_THE_PHOTOGRAPH and not finding.auxiliary and finding.normal:
+            own, sites = dataset.labels[name], dataset.sites
+            ill, well = own >= finding.first_positive, np.isin(own, range(finding.first_positive))
+            if one_sided := sorted(set(sites[ill]) - set(sites[well])):
+                log.warning(
+                    "%s has only positives at %s, so the model may learn that camera instead.",
+                    name,
+                    ", ".join(one_sided),
+                )
     if unlabelled:
         log.info("Left out %s: the tables have no labels for them.", ", ".join(unlabelled))
     if all(finding.auxiliary for finding in kept.values()):
@@ -98,14 +108,17 @@ def fit(
         }
 
     logits = {name: head.logits(features.pooled[held]) for name, head in heads.items()}
-    truth = {name: values[held] for name, values in labels.items()}
+    # Diseases are called on sound photographs, so spoiled ones have no say in their thresholds.
+    sound = np.array([example.fault is None for example in examples])
+    truth = {
+        name: np.where(sound | (name in ABOUT_THE_PHOTOGRAPH), values, UNKNOWN)[held]
+        for name, values in labels.items()
+    }
     points = fit_operating_points(findings, logits, truth, dataset.sites[origins][held])
     groups = np.array(dataset.groups)[origins][held]
-    if few := [name for name, f in findings.items() if shortfall(f, truth[name], groups)]:
-        log.warning(
-            "The thresholds of %s rest on few validation patients. Check them with `evaluate`.",
-            ", ".join(few),
-        )
+    for name, finding in findings.items():
+        if lack := shortfall(finding, truth[name], groups):
+            log.warning("The threshold of %s cannot be relied on: validation has %s.", name, lack)
     card = Card(
         fundoscope_version=__version__,
         study=study.keeping(findings).model_copy(

@@ -4,13 +4,16 @@ import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from fundoscope.clinical.programme import load_programme
 from fundoscope.clinical.terms import Population
 from fundoscope.models.model import Model
+from fundoscope.screening.judgement import stated_population
 from fundoscope.screening.panel import Panel
 from fundoscope.screening.screener import Screener
 from fundoscope.studies.labels import UNKNOWN
-from fundoscope.studies.schema import FULL_VIEW, GRADABLE, Study
+from fundoscope.studies.schema import FULL_VIEW, GRADABLE, Finding, Study
 from fundoscope.training.dataset import Dataset
 from fundoscope.workers import in_parallel
 
@@ -25,7 +28,26 @@ USUAL = 0.3
 class Kind:
     population: Population | None
     """None if they are of both."""
-    waives: tuple[str, ...]
+    foreign: bool = False
+    """The bundled model refuses them, and so cannot check their quality."""
+    waives: tuple[str, ...] = ()
+
+    def with_quality_check(self, study: Study, dataset: Dataset) -> tuple[Study, Dataset]:
+        """A model for foreign photographs learns `gradable` too, from spoiled copies of them."""
+        if not self.foreign:
+            return study, dataset
+        if not _labelled(GRADABLE, dataset):
+            log.info("The bundled model refuses such photographs, so this one learns `gradable`.")
+            gradable = np.ones(len(dataset), np.int64)
+            for name, finding in study.findings.items():
+                if finding.ungradable:
+                    gradable[dataset.labels[name] == 0] = 0
+            dataset = replace(dataset, labels=dataset.labels | {GRADABLE: gradable})
+        changes = {
+            "findings": {GRADABLE: Finding(title="Gradable"), **study.findings},
+            "schedule": study.schedule.model_copy(update={"spoil": study.schedule.spoil or 0.2}),
+        }
+        return study.model_copy(update=changes), dataset
 
     def stamp(self, model: Model) -> Model:
         study = model.card.study.model_copy(update={"population": self.population})
@@ -34,32 +56,31 @@ class Kind:
 
 
 def kind_of(dataset: Dataset, study: Study) -> Kind:
-    taught = [name for name in study.findings if (dataset.labels[name] != UNKNOWN).any()]
-    checks = [name for name in (GRADABLE, FULL_VIEW) if name not in taught]
+    checks = [name for name in (GRADABLE, FULL_VIEW) if not _labelled(name, dataset)]
     if study.population and not checks:
-        return Kind(population=study.population, waives=())
+        return Kind(population=study.population)
     screener = Screener(panel=Panel(), programme=load_programme())
     sample = dataset.entries[:SAMPLE]  # In the order of their digests, so a random one.
     seen = list(in_parallel(screener.examine, sample, "Sampling"))
+    many = USUAL * len(seen)
 
     population = study.population
     if not population:
         counts = Counter(
-            e.result.population or e.result.entry.population or Population.ADULT for e in seen
+            e.result.population or stated_population(e.result.entry) or Population.ADULT
+            for e in seen
         )
-        usual = [name for name, count in counts.items() if count >= USUAL * len(seen)]
+        usual = [name for name, count in counts.items() if count >= many]
         population = usual[0] if len(usual) == 1 else None
-        log.info(
-            "The model will grade %s; --population changes that.",
-            " and ".join(f"{name}s" for name in usual),
-        )
-    failures = Counter(
-        name
-        for e in seen
-        for reading in e.readings
-        for name in checks
-        if not reading.answers[name].call
-    )
-    return Kind(
-        population=population, waives=tuple(n for n in checks if failures[n] >= USUAL * len(seen))
-    )
+        whom = " and ".join(f"{name}s" for name in usual)
+        log.info("The model will grade %s; --population changes that.", whom)
+
+    readings = [reading for examination in seen for reading in examination.readings]
+    foreign = sum(not reading.accepted for reading in readings) >= many
+    failing = [name for name in checks if sum(not r.answers[name].call for r in readings) >= many]
+    waives = tuple(name for name in failing if not (foreign and name == GRADABLE))
+    return Kind(population=population, foreign=foreign, waives=waives)
+
+
+def _labelled(name: str, dataset: Dataset) -> bool:
+    return name in dataset.labels and bool((dataset.labels[name] != UNKNOWN).any())

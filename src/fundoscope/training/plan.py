@@ -7,9 +7,10 @@ from fundoscope.cohorts.class_folders import CLASS_COLUMN
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.sheet import column_name
 from fundoscope.screening.tables import result_columns
-from fundoscope.studies.catalogue import built_in_names, load_study
+from fundoscope.studies.catalogue import built_in_findings, built_in_names, load_study
 from fundoscope.studies.label_column import (
     finding_in,
+    finding_of_label,
     label_column,
     own_finding,
     reading_from,
@@ -32,33 +33,42 @@ def choose_study(
     else:
         study = load_study(name)
     if column:
-        study, entries = _with_column(study, entries, column)
+        study, entries = _with_column(study, entries, column, fixed=name.lower().endswith(".toml"))
     result_columns(study.findings)  # Better refused now than after hours of training.
     return study, entries
 
 
-def _with_column(study: Study, entries: list[Entry], column: str) -> tuple[Study, list[Entry]]:
+def _with_column(
+    study: Study, entries: list[Entry], column: str, *, fixed: bool
+) -> tuple[Study, list[Entry]]:
+    """The findings of a `fixed` study are the user's own, and are never set aside."""
     values = spellings(entries, column)
-    if name := finding_in(column, values, study.findings, yes_no=study.yes_no):
+    name = finding_in(column, values, study.findings, yes_no=study.yes_no)
+    own_name = study.name if column == CLASS_COLUMN else column
+    if not name and fixed and study.findings:
+        name = finding_of_label(column, entries, study.findings, yes_no=study.yes_no)
+    elif not name and own_name in built_in_findings():  # The name carries rules of triage.
+        name = own_name
+        study = study.model_copy(update={"findings": built_in_findings()}).keeping([name])
+
+    if name:
         finding = study.findings[name]
         log.info("Reading %s as %s (%s).", column, name, finding.title or finding.kind)
         if column not in column_names(name, finding):  # So that `evaluate` finds it too.
             finding = finding.model_copy(update={"columns": (*finding.columns, column)})
-        study = study.model_copy(update={"findings": {**study.findings, name: finding}})
+        changes: dict[str, object] = {"findings": {**study.findings, name: finding}}
     else:
-        name = study.name if column == CLASS_COLUMN else column
+        name = own_name
         finding = own_finding(column, values).model_copy(update={"title": name.replace("_", " ")})
-        log.info("Training your own finding, %s: %s.", name, ", ".join(finding.classes))
-        study = amended(
-            study,
-            name=name,
-            title="",
-            population=None,
-            findings={name: finding},
-            sources={},
-            yes_no=None,
+        referred = ", ".join(finding.classes[finding.first_positive :])
+        cleared = ", ".join(finding.normal) or "none"
+        log.info(
+            "Your own finding, %s: `screen` will refer %s and clear %s.", name, referred, cleared
         )
-    return study, reading_from(entries, column, name)
+        changes = {"name": name, "findings": {name: finding}, "sources": {}, "yes_no": None}
+        if not fixed:
+            changes |= {"title": "", "population": None}
+    return amended(study, **changes), reading_from(entries, column, name)
 
 
 def amended(study: Study, **changes: Any) -> Study:

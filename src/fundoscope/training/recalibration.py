@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fundoscope.cohorts.copies import find_copies_between
 from fundoscope.errors import InputError
 from fundoscope.models.model import Model
 from fundoscope.models.record import Recorded
@@ -22,17 +21,7 @@ log = logging.getLogger(__name__)
 
 def unseen(dataset: Dataset, record: Sequence[Recorded]) -> Dataset:
     """Leave out the patients that the model learned from: it is too sure of them."""
-    learned = [row for row in record if row.use == "training"]
-    if not learned:
-        return dataset
-    patients = {(row.site, row.patient) for row in learned if row.patient}
-    copies = find_copies_between(dataset.fingerprints, [row.fingerprint for row in learned])
-    seen = {dataset.groups[row] for row, _ in copies} | {
-        group
-        for group, entry in zip(dataset.groups, dataset.entries, strict=True)
-        if (entry.site, entry.patient) in patients
-    }
-    rows = np.flatnonzero([group not in seen for group in dataset.groups])
+    rows = np.flatnonzero(~dataset.learned_by(record))
     if len(rows) < len(dataset):
         log.warning(
             "Left out %d photographs of the model's training patients.", len(dataset) - len(rows)

@@ -12,6 +12,7 @@ from fundoscope.errors import InputError
 from fundoscope.files import make_own_folder
 from fundoscope.models.card import Method
 from fundoscope.models.model import Model
+from fundoscope.models.record import Recorded
 from fundoscope.studies.schema import Study
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.features import FeatureCache
@@ -31,7 +32,13 @@ class Trainer:
     kind: Kind
     folder: Path
     """For the checkpoints of fine-tuning."""
+    inherited: Sequence[Recorded]
+    """The records of the model files among the backbones."""
     cache: FeatureCache = field(default_factory=FeatureCache)
+
+    def split(self, dataset: Dataset) -> Dataset:
+        share, seed = self.study.schedule.validation, self.starts[0].seed
+        return dataset.with_validation(share=share, seed=seed, inherited=self.inherited)
 
     def fit(self, dataset: Dataset) -> Model:
         study, models = trainable(self.study, dataset), []
@@ -52,9 +59,8 @@ class Trainer:
 
     def fit_fold(self, fold: Fold) -> Model:
         log.info("Fold %s, which holds out %d photographs.", fold.name, len(fold.held_out))
-        share, seed = self.study.schedule.validation, self.starts[0].seed
         try:
-            return self.fit(fold.learning.with_validation(share=share, seed=seed))
+            return self.fit(self.split(fold.learning))
         except InputError as error:
             raise InputError(f"Without fold {fold.name}: {error}") from error
 

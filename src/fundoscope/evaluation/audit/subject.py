@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fundoscope.cohorts.entry import Entry, Split
+from fundoscope.clinical.terms import Split
+from fundoscope.cohorts.entry import Entry
 from fundoscope.studies.labels import UNKNOWN, Labels
 from fundoscope.studies.schema import Finding
 

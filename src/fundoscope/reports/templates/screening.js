@@ -32,7 +32,7 @@ function chancesOf(photograph) {
     return make("tr", { className: called ? "called" : "" }, ...cells.map((text) => make("td", {}, text)));
   });
   if (!rows.some(Boolean)) return null;
-  return make("details", {}, make("summary", { className: "quiet" }, "All findings"), make("table", {}, ...rows));
+  return make("details", {}, make("summary", { className: "quiet" }, "All findings and their chances"), make("table", {}, ...rows));
 }
 
 function eyeOf(photograph) {
@@ -59,8 +59,8 @@ function eyeOf(photograph) {
       make("h3", {}, `${side} `, badge),
       signs.length && make("ul", {}, ...signs),
       ...notes.filter(Boolean).map((note) => make("p", {}, note.replace(/\.?$/, "."))),
-      make("p", { className: "file quiet" }, photograph.image),
-      chancesOf(photograph)));
+      make("p", { className: "file quiet" }, photograph.image)),
+    chancesOf(photograph));
 }
 
 function cardOf(patient) {
