@@ -1,13 +1,11 @@
 """The `evaluate` command."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import fundoscope
-from fundoscope.cli.options import Label, Out, Tables
-from fundoscope.clinical.terms import Population
+from fundoscope.cli.options import Label, Out, ProgrammeFile, Tables, Whom
 
 if TYPE_CHECKING:
     from fundoscope.api.evaluate import Evaluation
@@ -45,12 +43,8 @@ def evaluate(
     reader: Annotated[
         list[str] | None, typer.Option(help="A column of a human reader's grades.")
     ] = None,
-    programme: Annotated[
-        Path | None, typer.Option(help="A TOML file of your own referral rules.")
-    ] = None,
-    population: Annotated[
-        Population | None, typer.Option(help="Whom the photographs are of, if no column says.")
-    ] = None,
+    programme: ProgrammeFile = None,
+    population: Whom = None,
 ) -> None:
     """Score a model on labelled photographs, or any table of truths and scores."""
     summarise(

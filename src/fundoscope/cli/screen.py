@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import fundoscope
-from fundoscope.cli.options import Out
-from fundoscope.clinical.terms import Population, Status, Triage
+from fundoscope.cli.options import Out, ProgrammeFile, Whom
+from fundoscope.clinical.terms import Status, Triage
 
 if TYPE_CHECKING:
     from fundoscope.api.screen import Screening
@@ -20,12 +20,8 @@ def screen(
     model: Annotated[
         list[Path] | None, typer.Option(help="A model of your own, used with the bundled one.")
     ] = None,
-    programme: Annotated[
-        Path | None, typer.Option(help="A TOML file of your own referral rules.")
-    ] = None,
-    population: Annotated[
-        Population | None, typer.Option(help="Whom the photographs are of, if no column says.")
-    ] = None,
+    programme: ProgrammeFile = None,
+    population: Whom = None,
     pattern: Annotated[
         str | None, typer.Option(help="What file names say, such as '{patient}_{eye}'.")
     ] = None,

@@ -137,7 +137,8 @@ class Schedule(Settings):
     learning_rate: float = Field(default=5e-4, gt=0)
     weight_decay: float = Field(default=0.02, ge=0)
     dropout: float = Field(default=0.2, ge=0, lt=1)
-    patience: int = Field(default=4, ge=1)
+    patience: int = Field(default=4, ge=0)
+    """0 turns early stopping off: all epochs run, and the last is kept."""
     balance: float = Field(default=0.5, ge=0, le=1)
     """0 draws photographs as they come; 1 draws every class equally often."""
     spoil: float = Field(default=0, ge=0, lt=1)

@@ -76,7 +76,7 @@ class Finetuned:
 def finetune(
     network: Network, study: Study, dataset: Dataset, *, seed: int, folder: Path
 ) -> Finetuned:
-    """Return the epoch with the least validation loss. A rerun resumes from `folder`."""
+    """Return the epoch that validates best, or the last. A rerun resumes from `folder`."""
     _keep_freed_memory()
     run = _Run(network, study, Batches(dataset, study, seed=seed, folder=folder), seed=seed)
     checkpoint = folder / f"{_identity(network, study, dataset, seed)}.checkpoint"
@@ -136,7 +136,7 @@ class _Run:
     def finished(self) -> bool:
         losses = [epoch.validation_loss for epoch in self.epochs]
         stalled = bool(losses) and len(losses) - 1 - np.argmin(losses) >= self.schedule.patience
-        return bool(stalled) or len(losses) >= self.schedule.epochs
+        return bool(self.schedule.patience and stalled) or len(losses) >= self.schedule.epochs
 
     def learn(self, batch: Batch) -> None:
         done = len(self.epochs) * self.batches.steps + self.step
@@ -177,7 +177,8 @@ class _Run:
             total += self.average.loss(batch).cpu()[kept].sum().item()
             count += len(batch.labels)
         epoch = Epoch(training_loss=float(np.mean(self.losses)), validation_loss=total / count)
-        if all(epoch.validation_loss < earlier.validation_loss for earlier in self.epochs):
+        improved = all(epoch.validation_loss < earlier.validation_loss for earlier in self.epochs)
+        if improved or not self.schedule.patience:
             self.best.load_state_dict(self.average.state_dict())
         self.epochs.append(epoch)
         self.step, self.losses = 0, []
