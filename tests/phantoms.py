@@ -25,7 +25,9 @@ def phantom(seed, size=400, *, spots=0, spot_colour=(250, 235, 120), spots_at=No
 
     if patch:
         dot((-0.05 * side, rng.uniform(-0.05, 0.05)), patch, (240, 215, 190))
-    dot(disc, 0.06, (245, 200, 130))
+    # Soft and dim: with a hard edge, vessels would cut the disc into pieces that look like spots.
+    glow = np.exp(-((np.hypot(x - disc[0], y - disc[1]) / 0.06) ** 4))[..., None]
+    pixels = (pixels + glow * np.array([30, 30, 15])).clip(0, 255).astype(np.uint8)
     for heading in rng.uniform(0, 2 * np.pi, 14):
         turns = heading + np.cumsum(rng.normal(0, 0.15, 40))
         path = disc + 0.018 * np.cumsum(np.c_[np.cos(turns), np.sin(turns)], axis=0)

@@ -162,7 +162,7 @@ def test_only_an_earlier_audit_is_replaced(folder, rows, tmp_path):
 
 
 def test_a_failure_leaves_the_earlier_audit_whole(folder, rows, tmp_path, monkeypatch):
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError("No space left on device")
 
     out = fundoscope.audit(few(folder, tmp_path, "a.csv", [0, 0]), out=tmp_path / "out").out

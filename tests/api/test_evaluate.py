@@ -145,7 +145,8 @@ def test_each_fold_is_screened_by_its_own_model(spotted, spots_model, tmp_path):
 
     def with_threshold(threshold):
         point = model.card.operating_points["spots"].model_copy(update={"thresholds": (threshold,)})
-        card = model.card.model_copy(update={"operating_points": {"spots": point}})
+        points = model.card.operating_points | {"spots": point}
+        card = model.card.model_copy(update={"operating_points": points})
         return replace(model, card=card)
 
     entries = read_cohort([spotted])

@@ -11,7 +11,9 @@ from fundoscope.models.card import Card, OperatingPoint
 from fundoscope.models.encoder import Encoder, Encoding
 from fundoscope.models.gate import Fence
 from fundoscope.studies.labels import Labels, matches
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, GRADABLE, Finding
+
+SOUND_REACH = 0.8
 
 Floats = NDArray[np.float32]
 Probabilities = dict[str, NDArray[np.float64]]
@@ -43,10 +45,13 @@ class Model:
     def findings(self) -> Mapping[str, Finding]:
         return self.card.study.findings
 
-    def within_gate(self, looks: Mapping[str, Floats]) -> NDArray[np.bool_]:
-        """For one photograph's looks, or for a stack of them."""
-        inside = [fence.distance(looks[name]) <= 1 for name, fence in self.gate.items()]
-        return np.asarray(np.all(inside, axis=0))
+    def within_gate(self, looks: Mapping[str, Floats], calls: Labels) -> NDArray[np.bool_]:
+        """For each photograph, given the model's own calls on it."""
+        # Spoiled copies stretch the gate, and their room is not for pictures that look sound.
+        stretched = self.card.study.schedule.spoil and GRADABLE in calls
+        reach = np.where(calls[GRADABLE], SOUND_REACH, 1) if stretched else 1
+        colour, texture = (self.gate[n].distance(looks[n]) for n in ("colour", "texture"))
+        return np.atleast_1d((colour <= 1) & (texture <= reach))
 
     def probabilities(self, features: Floats) -> Probabilities:
         return {

@@ -67,7 +67,7 @@ class Panel:
                 Reading(
                     model=model,
                     encoding=encoding,
-                    accepted=bool(model.within_gate(encoding.looks)),
+                    accepted=bool(model.within_gate(encoding.looks, calls)[0]),
                     answers=answers,
                 )
             )

@@ -95,6 +95,10 @@ def fit(
     labels = labels_of(examples, dataset, findings)
     origins = np.array([example.row for example in examples])
     held = dataset.validation[origins]
+    # Diseases are called on sound photographs, so spoiled ones have no say in heads or thresholds.
+    sound = np.array([example.fault is None for example in examples])
+    for name in findings.keys() - set(ABOUT_THE_PHOTOGRAPH):
+        labels[name][~sound] = UNKNOWN
     if method == "probe":
         heads = {
             name: fit_head(
@@ -108,12 +112,7 @@ def fit(
         }
 
     logits = {name: head.logits(features.pooled[held]) for name, head in heads.items()}
-    # Diseases are called on sound photographs, so spoiled ones have no say in their thresholds.
-    sound = np.array([example.fault is None for example in examples])
-    truth = {
-        name: np.where(sound | (name in ABOUT_THE_PHOTOGRAPH), values, UNKNOWN)[held]
-        for name, values in labels.items()
-    }
+    truth = {name: values[held] for name, values in labels.items()}
     points = fit_operating_points(findings, logits, truth, dataset.sites[origins][held])
     groups = np.array(dataset.groups)[origins][held]
     for name, finding in findings.items():

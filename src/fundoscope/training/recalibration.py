@@ -37,7 +37,7 @@ def recalibrate(model: Model, dataset: Dataset, *, sensitivity: float | None) ->
     features = FeatureCache().encode(
         model.encoder, dataset, list(map(Example, range(len(dataset))))
     )
-    inside = model.within_gate(features.looks)
+    inside = model.within_gate(features.looks, model.calls(model.probabilities(features.pooled)))
     if not inside.all():
         log.warning("Left out %d photographs that the model's gate refuses.", (~inside).sum())
     labels = {name: np.where(inside, dataset.labels[name], UNKNOWN) for name in asked}
