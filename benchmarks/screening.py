@@ -47,14 +47,20 @@ def medians(*works, repeats):
     return [statistics.median(own) for own in seconds]
 
 
+# A child's peak starts from its parent's memory, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def command(*arguments):
     """Seconds, and peak megabytes."""
-    start = time.perf_counter()
-    child = subprocess.Popen(arguments, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    said = subprocess.check_output([sys.executable, "-c", MEASURE, *arguments])
+    seconds, peak = map(float, said.split())
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def decode(folder):
