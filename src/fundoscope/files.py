@@ -1,6 +1,7 @@
 """Writing results: whole or not at all, never over an input, and with text kept as text."""
 
 import csv
+import hashlib
 import math
 import os
 import secrets
@@ -21,6 +22,11 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def as_paths(given: OneOrMore) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
+def file_digest(path: Path) -> str:
+    """How a training record knows a file again."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @contextmanager

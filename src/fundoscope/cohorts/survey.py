@@ -1,6 +1,5 @@
 """A first look at every photograph of a cohort, to learn which belong together."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from fundoscope.cohorts.copies import FINGERPRINT_LENGTH, FINGERPRINT_SIZE, find
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import group_names
 from fundoscope.errors import refuse_if_any
+from fundoscope.files import file_digest
 from fundoscope.photos.field import read_crop
 from fundoscope.photos.photograph import UnreadableError
 from fundoscope.workers import in_parallel
@@ -43,7 +43,7 @@ def survey_readable(entries: Sequence[Entry]) -> tuple[Survey, list[tuple[Entry,
             crop = read_crop(entry.path, size=FINGERPRINT_SIZE)
         except UnreadableError as error:
             return str(error)
-        digest = hashlib.sha256(entry.path.read_bytes()).hexdigest()
+        digest = file_digest(entry.path)
         return entry.with_header(crop.header), digest, fingerprint(crop.pixels), crop.field.width
 
     looks = list(in_parallel(look, entries, "Reading photographs"))

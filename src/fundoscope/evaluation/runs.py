@@ -1,6 +1,5 @@
 """Screening a cohort as `screen` does, and keeping what is needed to score it."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from fundoscope.cohorts.copies import fingerprint
 from fundoscope.cohorts.entry import Entry
 from fundoscope.evaluation.leaks import Likeness
 from fundoscope.evaluation.task import Answers
+from fundoscope.files import file_digest
 from fundoscope.models.file import bundled_model
 from fundoscope.models.model import Model
 from fundoscope.models.record import Recorded
@@ -100,7 +100,7 @@ def run(candidate: Candidate, entries: Sequence[Entry], *, mapped: Collection[in
             return Outcome(result=seen.result, answers={}, features=None, likeness=None)
         reading, likeness = seen.readings[-1], None
         if candidate.record:
-            digest = hashlib.sha256(entries[row].path.read_bytes()).hexdigest()
+            digest = file_digest(entries[row].path)
             likeness = Likeness(digest, fingerprint(seen.crop.pixels))
         return Outcome(
             result=seen.result,
