@@ -20,10 +20,11 @@ def run(*arguments, before="", cwd=None, expect=0):
 # As in the base install: importing one of these fails, and find_spec finds none.
 WITHOUT_PYTORCH = """
 import sys
+extra = "torch", "timm", "onnx", "onnxscript", "segmentation_models_pytorch"
 sys.meta_path[:] = [
     type("Finder", (), {
         "find_spec": lambda self, name, *rest, finder=finder: None
-        if name in ("torch", "timm", "onnx", "onnxscript") else finder.find_spec(name, *rest),
+        if name in extra else finder.find_spec(name, *rest),
         "__getattr__": lambda self, name, finder=finder: getattr(finder, name),
     })()
     for finder in sys.meta_path

@@ -42,13 +42,13 @@ def spotted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("spotted")
     rows = [
         {
-            "image": save(phantom(n, spots=6 * (n // 2 % 2)), folder / f"{n}.png").name,
+            "image": save(phantom(n, eye=eye, spots=6 * (n // 2 % 2)), folder / f"{n}.png").name,
             "patient": f"p{n // 2}",
-            "eye": ("right", "left")[n % 2],
+            "eye": eye,
             "split": "test" if n >= 60 else "train",
             "spots": ("no", "yes")[n // 2 % 2],
         }
-        for n in range(72)
+        for n, eye in enumerate(("right", "left") * 36)
     ]
     return write_table(folder / "labels.csv", rows)
 

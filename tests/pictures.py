@@ -5,6 +5,9 @@ import numpy as np
 import skimage.data
 from PIL import Image, ImageEnhance, ImageFilter
 
+DISC, FOVEA = (213, 648), (706, 706)
+"""In scikit-image's retina, as read off a grid laid over it."""
+
 
 def cut_off(eye):
     hidden = eye.copy()

@@ -1,10 +1,12 @@
-"""The bundled model on `test` rows of real photographs. The model card has the full figures."""
+"""The bundled models on `test` rows of real photographs. The model card has the full figures."""
+
+import math
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 import fundoscope
 from tests.phantoms import read_table, save
@@ -80,3 +82,40 @@ def test_a_small_and_a_large_file_of_one_photograph_agree(real_data, tmp_path):
         for name in a.answers.keys() & b.answers.keys()
     ]
     assert np.mean(np.array(changes) < 0.1) >= 0.95
+
+
+def test_vessels_disc_and_fovea_are_where_the_makers_marked_them(real_data, tmp_path):
+    def dice(row, result, name, source):
+        found = np.asarray(Image.open(tmp_path / result.masks[name])).ravel()
+        truth = np.asarray(Image.open(real_data / source / row[f"{name}_mask"])).ravel()
+        return f1_score(truth > 0, found > 0)
+
+    for source, name, floor in (("chase", "vessel", 0.77), ("drishti", "disc", 0.93)):
+        rows = rows_of(real_data, source)[:6]
+        paths = [row["path"] for row in rows]
+        results = fundoscope.screen(paths, out=tmp_path, masks=True, report=False).results
+        assert (
+            np.mean([dice(*pair, name, source) for pair in zip(rows, results, strict=True)]) > floor
+        )
+
+    rows = rows_of(real_data, "idrid")[::4]
+    errors = [
+        math.dist(result.points[name], (float(row[f"{name}_x"]), float(row[f"{name}_y"]))) / 768
+        for row, result in zip(rows, screened([row["path"] for row in rows], tmp_path), strict=True)
+        for name in ("disc", "fovea")
+    ]
+    assert np.median(errors) < 0.009
+
+
+def test_a_swollen_disc_is_urgent_in_a_close_up_and_in_a_whole_photograph(real_data, tmp_path):
+    rows = rows_of(real_data, "kim_discs")[::3]
+    results = screened([row["path"] for row in rows], tmp_path)
+    for swollen, (low, high) in ((True, (0.85, 1)), (False, (0, 0.1))):
+        own = [
+            r for row, r in zip(rows, results, strict=True) if (row["disc"] == "swollen") == swollen
+        ]
+        assert low <= np.mean([result.triage == "urgent" for result in own]) <= high
+    assert "routine" not in {result.triage for result in results}
+
+    whole = [row["path"] for row in rows_of(real_data, "jsiec") if row["disc"] == "swollen"]
+    assert [r.answers["disc_swollen"].call for r in screened(whole, tmp_path)] == [1, 1]

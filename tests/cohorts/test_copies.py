@@ -16,7 +16,7 @@ from fundoscope.cohorts.copies import (
     find_copies_between,
     fingerprint,
 )
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
 from fundoscope.photos.photograph import Pixels
 from tests.phantoms import phantom
 

@@ -44,3 +44,9 @@ def test_a_rare_class_is_on_both_sides_and_in_every_fold():
     assert (held[:100].sum(), held[100:].sum()) == (20, 1)
     assert sorted(assign_folds(groups, strata.tolist(), folds=5, seed=0)[100:]) == [0, 1, 2, 3, 4]
     assert (held != hold_out(groups, strata.tolist(), share=0.2, seed=1)).any()
+
+
+def test_a_new_site_gives_up_its_own_share_when_the_old_one_is_barred():
+    groups, sites = [str(n) for n in range(120)], ["old"] * 100 + ["new"] * 20
+    held = hold_out(groups, sites, share=0.2, seed=0, barred=groups[:95])
+    assert (held[:95].sum(), held[95:100].sum(), held[100:].sum()) == (0, 5, 4)

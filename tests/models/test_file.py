@@ -6,7 +6,9 @@ import onnx
 import pytest
 
 from fundoscope import InputError
-from fundoscope.models.file import BUNDLED_MODEL, bundled_model, load_model, save_model
+from fundoscope.models.file import BUNDLED_MODELS, bundled_model, load_model, save_model
+
+BUNDLED_MODEL = BUNDLED_MODELS["screening"]
 
 
 def test_saving_what_was_loaded_changes_nothing(tmp_path):
@@ -16,6 +18,7 @@ def test_saving_what_was_loaded_changes_nothing(tmp_path):
 
 def test_the_bundled_model_is_small_and_says_nothing_of_where_it_was_made():
     assert BUNDLED_MODEL.stat().st_size < 20e6
+    assert sum(path.stat().st_size for path in BUNDLED_MODELS.values()) < 40e6
     graph = bundled_model().encoder.graph
     assert b"site-packages" not in graph
     weights = onnx.load_from_string(graph).graph.initializer

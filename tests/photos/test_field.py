@@ -1,10 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from fundoscope.photos.field import cut_out, field_mask, find_field, read_crop
+from fundoscope.photos.crop import read_crop
+from fundoscope.photos.field import cut_out, field_mask, find_field
 from tests.phantoms import phantom, save
 
 EYE = phantom(0, 600)
@@ -90,14 +89,3 @@ def test_wide_margins_cost_no_detail(tmp_path):
     ]
     tight, loose = (cv2.Laplacian(crop[100:-100, 100:-100], cv2.CV_32F).std() for crop in crops)
     assert loose == pytest.approx(tight, rel=0.1)
-
-
-@given(margins=st.tuples(*[st.integers(0, 500)] * 4), size=st.sampled_from([128, 224, 448]))
-def test_points_map_back_to_the_original(tmp_path_factory, margins, size):
-    marked = cv2.circle(EYE.copy(), (220, 380), 9, (0, 0, 255), -1)
-    pixels = np.pad(marked, (margins[:2], margins[2:], (0, 0)))
-    crop = read_crop(save(pixels, tmp_path_factory.mktemp("eye") / "eye.jpg"), size=size)
-    blueness = np.maximum(crop.pixels[..., 2].astype(float) - crop.pixels[..., 0], 0)
-    moments = cv2.moments(blueness)
-    found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    assert crop.to_original(found) == pytest.approx([220 + margins[2], 380 + margins[0]], abs=4)

@@ -1,7 +1,10 @@
+import io
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
+from PIL import Image
 
 import fundoscope
 from fundoscope.clinical.programme import load_programme
@@ -69,6 +72,31 @@ def test_filters_search_heatmaps_and_zoom_work(page, screening):
     page.click(".tile.retake")
     page.fill("#search", "spotted")
     assert page.locator(".patient h2").all_inner_texts() == ["Spotted"]
+
+
+def test_it_draws_outlines_and_tells_of_a_wrong_side(page, retina, tmp_path):
+    save(cv2.resize(retina, (500, 500), interpolation=cv2.INTER_AREA), tmp_path / "in/1_right.png")
+    screening = fundoscope.screen(
+        tmp_path / "in", out=tmp_path / "out", pattern="{patient}_{eye}", masks=True
+    )
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.goto(screening.report.as_uri())
+    assert "Given as a right eye, but it looks like a left eye" in page.inner_text(".mix-up")
+    assert set(page.locator(".key span").all_inner_texts()) == {"Vessels", "Optic disc", "Fovea"}
+
+    def green():
+        shot = np.asarray(Image.open(io.BytesIO(page.locator(".photo").screenshot())), int)
+        return shot[..., 1] - np.maximum(shot[..., 0], shot[..., 2]) > 40
+
+    page.locator(".drawing").evaluate("image => image.decode()")
+    drawn = green()
+    side = len(drawn)
+    # This eye's disc is at the left, and its fovea in the middle.
+    assert drawn[:, : side // 4].any()
+    assert drawn[:, 2 * side // 5 : 3 * side // 5].any()
+    assert not drawn[:, 2 * side // 3 :].any()
+    page.uncheck("#outlines")
+    assert not green().any()
 
 
 def test_ten_thousand_patients_are_drawn_a_page_at_a_time(page, screening, tmp_path):

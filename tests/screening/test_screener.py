@@ -13,6 +13,7 @@ from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.entry import Entry
 from fundoscope.models.file import bundled_model
 from fundoscope.screening.panel import Panel
+from fundoscope.screening.population import pictured_population
 from fundoscope.screening.result import Answer
 from fundoscope.screening.screener import Screener
 from tests.phantoms import save
@@ -103,15 +104,6 @@ def test_a_black_frame_and_a_small_field_say_so(examine, eye):
     assert "Too small" in small.fault
 
 
-@pytest.mark.parametrize(
-    "part", [np.s_[400:900, 30:530], np.s_[450:1000, 800:1350]], ids=["disc", "temporal"]
-)
-def test_a_view_without_both_disc_and_macula_clears_nothing(examine, retina, part):
-    result = examine(retina[part]).result
-    assert result.triage == "retake"
-    assert "referable_dr" not in result.answers
-
-
 @pytest.mark.parametrize("name", NOT_FUNDUS)
 def test_other_pictures_are_not_graded(examine, eye, name):
     result = examine(NOT_FUNDUS[name](eye)).result
@@ -151,45 +143,111 @@ def yes(chance):
 
 
 NO = Answer((0.99, 0.01), 0)
+NO_MACULA, NO_DISC = {"fovea": None}, {"disc": None}
+
+
+def judged(seen, answers, points=None, *, screener=SCREENER):
+    """With these answers in place of the models' own, and these points out of view."""
+    each = [
+        replace(r, answers={name: answers.get(name, a) for name, a in r.answers.items()})
+        for r in seen.readings.each
+        if not (r.of_disc and points and "disc" in points)
+    ]
+    anatomy = replace(seen.readings.anatomy, points=seen.readings.anatomy.points | (points or {}))
+    readings = replace(
+        seen.readings, each=each, anatomy=anatomy, population=pictured_population(each)
+    )
+    return screener.judge(seen.result.entry, readings)
+
+
+@pytest.fixture(scope="module")
+def seen(eye, tmp_path_factory):
+    path = save(eye, tmp_path_factory.mktemp("eye") / "eye.png", compress_level=1)
+    return SCREENER.examine(Entry(path=path, image="eye.png"))
 
 
 @pytest.mark.parametrize(
-    ("answers", "status", "triage"),
+    ("answers", "points", "status", "triage"),
     [
-        ({"any_dr": yes(0.9), "dr_grade": Answer((0, 1, 0, 0, 0), 1)}, "graded", "routine"),
-        ({"dr_grade": Answer((0, 0, 0, 0, 1), 4)}, "graded", "urgent"),
-        ({"abnormal": yes(0.6)}, "graded", "refer"),
-        ({"gradable": NO, "referable_dr": yes(0.5)}, "ungradable", "retake"),
-        ({"gradable": NO, "abnormal": yes(0.99)}, "ungradable", "retake"),
-        ({"gradable": NO, "referable_dr": yes(0.95)}, "ungradable", "refer"),
-        ({"gradable": NO, "emergency": yes(0.95)}, "ungradable", "urgent"),
-        ({"full_view": NO}, "ungradable", "retake"),
-        ({"full_view": NO, "any_dr": yes(0.9)}, "ungradable", "retake"),
-        ({"full_view": NO, "abnormal": yes(0.6)}, "ungradable", "retake"),
-        ({"full_view": NO, "abnormal": yes(0.95)}, "graded", "refer"),
-        ({"full_view": NO, "emergency": yes(0.5)}, "graded", "urgent"),
-        ({"infant": yes(0.9), "full_view": NO, "emergency": yes(0.99)}, "graded", "refer"),
-        ({"infant": yes(0.9), "gradable": NO}, "ungradable", "retake"),
+        ({"any_dr": yes(0.9), "dr_grade": Answer((0, 1, 0, 0, 0), 1)}, {}, "graded", "routine"),
+        ({"dr_grade": Answer((0, 0, 0, 0, 1), 4)}, {}, "graded", "urgent"),
+        ({"abnormal": yes(0.6)}, {}, "graded", "refer"),
+        ({"disc_swollen": yes(0.3)}, {}, "graded", "urgent"),
+        ({"disc_other": yes(0.6)}, {}, "graded", "refer"),
+        ({"gradable": NO, "referable_dr": yes(0.5)}, {}, "ungradable", "retake"),
+        ({"gradable": NO, "abnormal": yes(0.99)}, {}, "ungradable", "retake"),
+        ({"gradable": NO, "referable_dr": yes(0.95)}, {}, "ungradable", "refer"),
+        ({"gradable": NO, "emergency": yes(0.95)}, {}, "ungradable", "urgent"),
+        ({"gradable": NO, "disc_swollen": yes(0.95)}, {}, "ungradable", "urgent"),
+        ({}, NO_MACULA, "graded", "retake"),
+        ({}, NO_DISC, "graded", "retake"),
+        ({}, NO_DISC | NO_MACULA, "ungradable", "retake"),
+        ({"any_dr": yes(0.9)}, NO_DISC | NO_MACULA, "ungradable", "retake"),
+        ({"abnormal": yes(0.6)}, NO_DISC | NO_MACULA, "ungradable", "retake"),
+        ({"abnormal": yes(0.95)}, NO_DISC | NO_MACULA, "graded", "refer"),
+        ({"emergency": yes(0.5)}, NO_MACULA, "graded", "urgent"),
+        ({"disc_swollen": yes(0.3)}, NO_MACULA, "graded", "urgent"),
+        ({"abnormal": yes(0.6)}, NO_DISC, "graded", "refer"),
+        ({"infant": yes(0.9), "emergency": yes(0.99)}, NO_DISC | NO_MACULA, "graded", "refer"),
+        ({"infant": yes(0.9), "disc_swollen": yes(0.99)}, {}, "graded", "refer"),
+        ({"infant": yes(0.9), "gradable": NO}, {}, "ungradable", "retake"),
     ],
 )
-def test_the_triage_rule(examine, eye, answers, status, triage):
-    seen = examine(eye)
-    reading = replace(seen.readings[0], answers=seen.readings[0].answers | answers)
-    result = SCREENER.judge(seen.result.entry, seen.crop, [reading])
+def test_the_triage_rule(seen, answers, points, status, triage):
+    result = judged(seen, answers, points)
     assert (result.status, result.triage) == (status, triage)
 
 
-def test_a_model_that_waives_a_check_reports_but_does_not_clear(examine, eye):
-    card = bundled_model().card.model_copy(update={"waives": ("full_view",)})
-    screener = replace(SCREENER, panel=Panel([replace(bundled_model(), card=card)]))
-    seen = examine(eye, screener=screener)
-    readings = [replace(r, answers=r.answers | {"full_view": NO}) for r in seen.readings]
-    result = screener.judge(seen.result.entry, seen.crop, readings)
-    assert (result.status, result.triage, result.answers["abnormal"].call) == (
-        "graded",
-        "retake",
-        0,
+def test_a_finding_is_ruled_out_only_where_its_part_is_in_view(seen):
+    of_disc = judged(seen, {"emergency": yes(0.5)}, NO_MACULA).answers
+    of_macula = judged(seen, {}, NO_DISC).answers
+    assert {"disc_swollen", "emergency"} <= of_disc.keys()
+    assert "referable_dr" not in of_disc
+    assert "referable_dr" in of_macula
+    assert "disc_swollen" not in of_macula
+
+
+def test_half_a_disc_can_show_swelling_but_cannot_rule_it_out(seen):
+    field = seen.readings.anatomy.field
+    at_the_rim = {"disc": (field.x - 0.49 * field.width, field.y)}
+
+    def result(answers):
+        anatomy = replace(seen.readings.anatomy, points=seen.readings.anatomy.points | at_the_rim)
+        return judged(replace(seen, readings=replace(seen.readings, anatomy=anatomy)), answers)
+
+    assert (result({}).triage, result({"disc_swollen": yes(0.5)}).triage) == ("retake", "urgent")
+    assert "disc_swollen" not in result({}).answers
+
+
+def test_a_users_unet_that_misses_the_disc_does_not_hide_its_swelling(examine, eye):
+    anatomy = bundled_model("anatomy")
+    head = anatomy.heads["disc_point"]
+    blind = replace(
+        anatomy, heads=anatomy.heads | {"disc_point": replace(head, bias=head.bias - 99)}
     )
+    screener = replace(SCREENER, panel=Panel([blind]))
+    seen = examine(eye, screener=screener)
+    assert (seen.result.triage, seen.result.points["disc"]) == ("retake", None)
+    assert judged(seen, {"disc_swollen": yes(0.5)}, screener=screener).triage == "urgent"
+
+    study = blind.card.study.model_copy(update={"population": Population.INFANT})
+    for_infants = replace(blind, card=blind.card.model_copy(update={"study": study}))
+    assert examine(eye, screener=replace(SCREENER, panel=Panel([for_infants]))).result.points[
+        "disc"
+    ]
+
+
+def test_a_view_of_the_disc_with_a_likely_sign_settles_nothing(seen):
+    assert judged(seen, {"abnormal": yes(0.4)}, NO_MACULA).settles == {"disc"}
+    assert not judged(seen, {"abnormal": yes(0.6)}, NO_MACULA).settles
+
+
+def test_a_model_that_learned_from_close_ups_reports_but_does_not_clear(examine, eye):
+    card = bundled_model().card.model_copy(update={"waives": ("macula",)})
+    screener = replace(SCREENER, panel=Panel([replace(bundled_model(), card=card)]))
+    result = judged(examine(eye, screener=screener), {}, NO_MACULA, screener=screener)
+    assert (result.status, result.triage) == ("graded", "retake")
+    assert result.answers["abnormal"].call == 0
 
 
 def with_own_model(examine, eye, *, bundled, own, accepted=(True, True), **card):
@@ -203,11 +261,15 @@ def with_own_model(examine, eye, *, bundled, own, accepted=(True, True), **card)
     )
     screener = replace(SCREENER, panel=Panel([model]))
     seen = examine(eye, screener=screener)
-    readings = [
-        replace(reading, answers=reading.answers | answers, accepted=inside)
-        for reading, answers, inside in zip(seen.readings, (bundled, own), accepted, strict=True)
+    first, *others, last = seen.readings.each
+    each = [
+        replace(first, answers=first.answers | bundled, accepted=accepted[0]),
+        *others,
+        replace(last, answers=last.answers | own, accepted=accepted[1]),
     ]
-    return screener.judge(seen.result.entry, seen.crop, readings)
+    return screener.judge(
+        seen.result.entry, replace(seen.readings, each=each, population=pictured_population(each))
+    )
 
 
 PROLIFERATIVE, MODERATE = Answer((0, 0, 0, 0, 1), 4), Answer((0, 0, 1, 0, 0), 2)

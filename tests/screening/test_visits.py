@@ -1,4 +1,5 @@
 import datetime
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,32 @@ def test_without_dates_last_years_photograph_does_not_replace_this_years():
 
 def test_a_header_that_says_unknown_names_no_patient():
     assert Entry(path=Path(), image="").with_header(Header(patient="UNKNOWN")).patient == ""
+
+
+def test_two_photographs_of_one_eye_do_not_clear_the_other():
+    def visit(right, left):
+        pictured = zip("RL", (right, left), strict=True)
+        own = [replace(result(s, "routine"), pictured_side=SIDES[p]) for s, p in pictured]
+        return visits_of(own)[0]
+
+    assert [visit(*sides).triage for sides in ("RL", "??", "LR", "RR", "L?")] == [
+        *["routine"] * 3,
+        *["retake"] * 2,
+    ]
+    assert "Given as a right eye, but it looks like a left" in visit(*"LR").reason(load_programme())
+    assert "No photograph looks like the left eye" in visit(*"RR").reason(load_programme())
+
+
+def test_swelling_is_called_out_only_when_it_is_in_both_eyes():
+    programme = load_programme()
+    sign = programme.sign("disc_swollen", "1", study_triage=Triage.URGENT, words="")
+
+    def reason(*swollen):
+        results = [replace(result(side, "routine"), signs=(sign,)) for side in swollen]
+        return visits_of([*results, result("L", "routine")])[0].reason(programme)
+
+    assert reason("R", "L").startswith("Both optic discs look swollen")
+    assert not any("Both" in reason(*sides) for sides in ("R", "RR", "R?"))
 
 
 def test_the_reason_names_each_eye_and_the_soonest_step():

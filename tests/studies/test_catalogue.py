@@ -34,7 +34,11 @@ def test_an_included_finding_can_be_changed_in_part(tmp_path):
         ('[findings.a]\nkind = "nominal"\nclasses = ["x", "y"]\nnormal = 3', "normal"),
         ("[findings.a]\nderive.1 = { b = [1] }", "'b', which is not a finding"),
         ('[findings.a]\ntriage = "retake"', "triage"),
-        ('include = ["cataract"]', "dr, myopia, quality"),
+        ('include = ["cataract"]', "dr, lesions, myopia"),
+        ("[masks.a]\n[findings.b]", "train b in a study with no masks"),
+        ("view.size = 100\n[points.a]", "multiple of 32"),
+        ("view.detail = 200\n[masks.a]\nfine = true", "detail"),
+        ("[findings.pictured_side]", "U-Net"),
         ("findings = 3", "findings"),
     ],
 )

@@ -5,12 +5,12 @@ import pytest
 
 from fundoscope import InputError
 from fundoscope.cohorts.cohort import read_cohort
-from fundoscope.studies.schema import Finding
+from fundoscope.studies.schema import Finding, Study
 from fundoscope.training.dataset import gather_dataset
 from fundoscope.training.folds import make_folds
 from tests.phantoms import phantom, save, write_table
 
-FINDINGS = {"ill": Finding()}
+STUDY = Study(name="ill", findings={"ill": Finding()})
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
 
 
 def dataset(folder, rows):
-    return gather_dataset(read_cohort([write_table(folder / "labels.csv", rows)]), FINDINGS)
+    return gather_dataset(read_cohort([write_table(folder / "labels.csv", rows)]), STUDY)
 
 
 def names(entries):
@@ -92,7 +92,7 @@ def test_a_table_named_test_is_not_trained_on(folder, tmp_path, layout):
         (table := tmp_path / layout.format(split)).parent.mkdir(exist_ok=True)
         rows = [{"image": folder / f"{n}.png", "patient": n // 2, "ill": 1} for n in numbers]
         tables.append(write_table(table, rows))
-    entries = gather_dataset(read_cohort(tables), FINDINGS).entries
+    entries = gather_dataset(read_cohort(tables), STUDY).entries
     assert sorted(entry.path.name for entry in entries) == ["0.png", "1.png"]
 
 

@@ -45,10 +45,10 @@ def crop_of(pixels, size=128):
 
 def tune(path, table, folder, seed=0):
     study = load_study(str(path))
-    dataset = gather_dataset(read_cohort([table]), study.findings).with_validation(
-        share=0.2, seed=0
+    dataset = gather_dataset(read_cohort([table]), study).with_validation(share=0.2, seed=0)
+    return finetune(
+        Start(study, seed).network(), study, dataset, heads={}, seed=seed, folder=folder
     )
-    return finetune(Start(study, seed).network(), study, dataset, seed=seed, folder=folder)
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from fundoscope.models.file import bundled_model
 from fundoscope.output import REPORT, OutputFolder
 from fundoscope.reports.audit import audit_page
 from fundoscope.reports.pictures import PictureFolder
-from fundoscope.studies.catalogue import built_in_names, load_study
+from fundoscope.studies.catalogue import grading_studies, load_study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ def audit(
     bundled = bundled_model()
     labelling = choose_labels(
         entries,
-        merged_findings([*map(load_study, built_in_names()), bundled.card.study]),
+        merged_findings([*grading_studies(), bundled.card.study]),
         columns=[label] if isinstance(label, str) else label,
         study=None if study is None else load_study(str(study)),
     )

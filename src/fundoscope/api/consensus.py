@@ -16,7 +16,7 @@ from fundoscope.cohorts.sheet import column_name
 from fundoscope.errors import InputError
 from fundoscope.files import OneOrMore, StrPath, as_paths
 from fundoscope.output import OutputFolder
-from fundoscope.studies.catalogue import built_in_names, load_study
+from fundoscope.studies.catalogue import grading_studies, load_study
 from fundoscope.studies.labels import column_names
 
 
@@ -114,8 +114,8 @@ def _scales(study: StrPath | None) -> list[Scale]:
             class_of=finding.class_of,
             columns=tuple(column_names(name, finding)),
         )
-        for source in (built_in_names() if study is None else [str(study)])
-        for name, finding in load_study(source).findings.items()
+        for source in (grading_studies() if study is None else [load_study(str(study))])
+        for name, finding in source.labelled.items()
         if not finding.auxiliary
     ]
 

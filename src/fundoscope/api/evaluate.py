@@ -24,7 +24,7 @@ from fundoscope.evaluation.score_trial import score_trial
 from fundoscope.evaluation.selection import select_rows
 from fundoscope.evaluation.trial import Trial
 from fundoscope.files import OneOrMore, StrPath, as_paths
-from fundoscope.models.file import bundled_model, load_model
+from fundoscope.models.file import load_model
 from fundoscope.models.model import Model
 from fundoscope.models.record import Recorded, read_record
 from fundoscope.output import REPORT, OutputFolder
@@ -204,7 +204,7 @@ def _candidates(
     candidates = []
     for given, stem in zip(models, stems, strict=True):
         bundled = given == BUNDLED
-        model = bundled_model() if bundled else load_model(Path(given))
+        model = None if bundled else load_model(Path(given))
         screener = screener_for(model, programme, population)
         screener.check_programme()
         candidates.append(

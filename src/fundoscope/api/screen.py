@@ -1,7 +1,7 @@
 """`fundoscope screen`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,12 @@ from fundoscope.files import (
     as_paths,
     write_text,
 )
-from fundoscope.models.file import load_model
+from fundoscope.models.file import ANATOMY, bundled_model, load_model
 from fundoscope.output import REPORT, OutputFolder, Writer
 from fundoscope.reports.pictures import PictureFolder
-from fundoscope.reports.screening import Illustration, illustrate, screening_page
+from fundoscope.reports.screening import Illustration, illustrate, lesions_to_draw, screening_page
+from fundoscope.screening.coverage import taken_together
+from fundoscope.screening.masks import MaskFolder
 from fundoscope.screening.panel import Panel
 from fundoscope.screening.result import Result
 from fundoscope.screening.screener import Screener
@@ -52,12 +54,14 @@ def screen(
     programme: StrPath | None = None,
     population: Population | str | None = None,
     pattern: str | None = None,
+    masks: bool = False,
     report: bool = True,
 ) -> Screening:
     """Screen photographs, folders or tables. Write results.csv, patients.csv and report.html.
 
     Each `model` replaces the bundled findings of the same name and adds its others. `pattern`,
-    such as "{patient}_{eye}", reads what the file names say.
+    such as "{patient}_{eye}", reads what the file names say. `masks` also writes masks of the
+    vessels, the disc and whatever your own models outline.
     """
     given, models = as_paths(paths), as_paths(model)
     screener = Screener(
@@ -66,30 +70,45 @@ def screen(
         population=parse_population(population or ""),
     )
     screener.check_programme()
-    result_columns(screener.panel.findings)
+    panel = screener.panel
+    outlining = (bundled_model(ANATOMY), *panel.own) if masks else ()
+    wanted = list(dict.fromkeys(name for one in outlining for name in one.card.study.masks))
+    columns = result_columns(panel.findings, panel.points, wanted)
     entries = gather(given, pattern=pattern)
     inputs = [*given, *models, *(entry.path for entry in entries)]
     folder = OutputFolder(
         Path(out), command="screen", names=(RESULTS, PATIENTS, REPORT), inputs=inputs
     )
+    mask_folder = MaskFolder(folder) if masks else None
     pictures = PictureFolder(folder)
 
     def work(entry: Entry) -> tuple[Result, Illustration | None]:
         examination = screener.examine(entry)
-        return examination.result, illustrate(examination, pictures) if report else None
+        result = examination.result
+        drawn = lesions_to_draw(result) if report else []
+        outlines = screener.outlines(examination, dict.fromkeys((*wanted, *drawn)))
+        if mask_folder:
+            kept = {name: outlines[name] for name in wanted if name in outlines}
+            result = replace(result, masks=mask_folder.add(entry.path, kept))
+        return result, illustrate(examination, outlines, pictures) if report else None
 
     done = list(in_parallel(work, entries, "Screening"))
-    results = [result for result, _ in done]
+    results = taken_together([result for result, _ in done])
     visits = visits_of(results)
-    findings, rules = screener.panel.findings, screener.programme
+    findings, rules = panel.findings, screener.programme
     files: dict[str, Writer] = {
-        RESULTS: partial(write_results, results=results, findings=findings, programme=rules),
+        RESULTS: partial(
+            write_results, results=results, columns=columns, findings=findings, programme=rules
+        ),
         PATIENTS: partial(write_patients, visits=visits, programme=rules),
     }
     if report:
-        page = screening_page(visits, {id(result): picture for result, picture in done}, screener)
+        shown = {id(result): picture for result, (_, picture) in zip(results, done, strict=True)}
+        page = screening_page(visits, shown, screener)
         files[REPORT] = partial(write_text, text=page)
     folder.write(files)
     pictures.remove_stale()
+    if mask_folder:
+        mask_folder.remove_stale()
     page_path = folder.path / REPORT if report else None
     return Screening(results=results, patients=visits, out=folder.path, report=page_path)

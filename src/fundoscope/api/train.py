@@ -9,10 +9,11 @@ from fundoscope.clinical.terms import Population
 from fundoscope.cohorts.cohort import read_cohort
 from fundoscope.errors import InputError
 from fundoscope.files import OneOrMore, StrPath, as_paths
-from fundoscope.models.card import Card, Method
+from fundoscope.models.card import Card
 from fundoscope.models.file import check_destination, save_model
 from fundoscope.models.record import read_record, write_record
 from fundoscope.reports.evaluation import evaluation_folder
+from fundoscope.studies.schema import Method
 from fundoscope.training.dataset import gather_dataset
 from fundoscope.training.folds import Folds, make_folds
 from fundoscope.training.kind import kind_of
@@ -35,7 +36,7 @@ def train(
     *,
     out: StrPath,
     label: str | None = None,
-    method: Method = "probe",
+    method: Method | None = None,
     backbone: OneOrMore = (),
     folds: Folds | None = None,
     population: Population | str | None = None,
@@ -46,6 +47,7 @@ def train(
     """Train a model on labelled photographs, and write it to `out`.
 
     `study` is a built-in name, a TOML file or, with `label` or class folders, a name of your own.
+    `method` is the study's own unless given: for most, "probe".
     Of several backbones, the one that validates best is kept. An interrupted fine-tuning resumes
     when it is run again. `folds`, a number or "site", cross-validates first.
     """
@@ -60,6 +62,9 @@ def train(
         view={} if size is None else {"size": size},
         schedule={} if epochs is None else {"epochs": epochs},
     )
+    method = method or ("finetune" if plan.structures else plan.method)
+    if plan.structures and method == "probe":
+        raise InputError("A probe cannot learn masks or points. Give --method finetune, or none.")
     backbones = [str(path) for path in as_paths(backbone)] or [plan.backbone]
     check_destination(model_path, inputs=map(Path, backbones))
     starts = [Start(amended(plan, backbone=name), seed) for name in backbones]
@@ -70,7 +75,7 @@ def train(
     if folds is not None:
         evaluation_folder(folds_folder, inputs=table_paths)  # Refused now, if at all.
 
-    dataset = gather_dataset(entries, plan.labelled)
+    dataset = gather_dataset(entries, plan)
     kind = kind_of(dataset, plan)
     plan, dataset = kind.with_quality_check(plan, dataset)
     # An encoder remembers the photographs of the model that it came from.
@@ -97,8 +102,8 @@ def train(
     return Trained(card=model.card, out=model_path, cross_validation=cross_validation)
 
 
-def _check_options(*, method: str, seed: int) -> None:
-    if method not in ("probe", "finetune"):
+def _check_options(*, method: str | None, seed: int) -> None:
+    if method not in (None, "probe", "finetune"):
         raise InputError(f"The method is {method!r}. Give probe or finetune.")
     if not 0 <= seed < 2**32:
         raise InputError(f"The seed is {seed}. Give a whole number from 0 to {2**32 - 1}.")

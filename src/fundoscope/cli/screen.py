@@ -18,13 +18,16 @@ def screen(
     paths: Annotated[list[Path], typer.Argument(help="Photographs, folders or tables.")],
     out: Out,
     model: Annotated[
-        list[Path] | None, typer.Option(help="A model of your own, used with the bundled one.")
+        list[Path] | None, typer.Option(help="A model of your own, used with the bundled ones.")
     ] = None,
     programme: ProgrammeFile = None,
     population: Whom = None,
     pattern: Annotated[
         str | None, typer.Option(help="What file names say, such as '{patient}_{eye}'.")
     ] = None,
+    masks: Annotated[
+        bool, typer.Option("--masks", help="Write masks of the vessels and the disc too.")
+    ] = False,
     report: Annotated[bool, typer.Option(help="Write report.html too.")] = True,
 ) -> None:
     """Find who needs a doctor, and why."""
@@ -36,6 +39,7 @@ def screen(
             programme=programme,
             population=population,
             pattern=pattern,
+            masks=masks,
             report=report,
         )
     )

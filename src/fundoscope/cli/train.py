@@ -20,9 +20,12 @@ def train(
     out: ModelOut,
     label: Label = None,
     method: Annotated[
-        Literal["probe", "finetune"],
-        typer.Option(help="Fit heads on a frozen encoder, or train the whole network."),
-    ] = "probe",
+        Literal["probe", "finetune"] | None,
+        typer.Option(
+            help="Fit heads on a frozen encoder, or train the whole network.",
+            show_default="the study's own",
+        ),
+    ] = None,
     backbone: Annotated[
         list[str] | None,
         typer.Option(help="A timm name, a model file or 'bundled'. Of several, the best is kept."),
@@ -65,7 +68,7 @@ def calibrate(
     tables: Tables,
     out: ModelOut,
     model: Annotated[
-        Path | None, typer.Option(help="The model to refit. By default, the bundled one.")
+        Path | None, typer.Option(help="A model file, or the bundled screening (default) or disc.")
     ] = None,
     sensitivity: Annotated[
         float | None, typer.Option(help="The share of diseased eyes to catch, such as 0.95.")

@@ -25,6 +25,8 @@ class Sign:
     within_days: int | None
     says: str
     topic: str
+    both_eyes: str = ""
+    """What to say of the patient if the other eye has such a sign too."""
 
     @property
     def urgency(self) -> tuple[int, int]:
@@ -36,6 +38,7 @@ class Rule(Settings):
     triage: Literal["urgent", "refer", "routine"] | None = None
     within_days: Days | None = None
     says: Words | None = None
+    both_eyes: Words | None = None
 
 
 class FindingRule(Rule):
@@ -86,6 +89,7 @@ class Programme(Settings):
             within_days=None if routine else said.get("within_days", usual),
             says=f"{says}, which alone needs no referral" if routine else says,
             topic=topic,
+            both_eyes=said.get("both_eyes", "").rstrip(". "),
         )
 
     def next_step(self, triage: Triage, within_days: int | None) -> str:

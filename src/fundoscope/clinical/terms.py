@@ -8,6 +8,11 @@ class Eye(StrEnum):
     LEFT = "left"
 
 
+class Part(StrEnum):
+    DISC = "disc"
+    MACULA = "macula"
+
+
 class Population(StrEnum):
     ADULT = "adult"
     INFANT = "infant"

@@ -102,6 +102,7 @@ def entries_of(sheet: Sheet, problems: list[str], *, site: str, must_exist: bool
             path=paths[index],
             image=names[index],
             origin=sheet.origin(index),
+            table=sheet.path,
             site=sites[index] or site,
             patient=patients[index] or "",
             eye=eyes[index],

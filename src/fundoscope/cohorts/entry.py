@@ -18,6 +18,8 @@ class Entry:
     """The path as the user gave it, or as it was found."""
     origin: str = ""
     """Where to send the user to mend it: "labels.csv, row 12"."""
+    table: Path | None = None
+    """Paths in its cells are relative to this."""
     site: str = ""
     patient: str = ""
     """Empty if unknown. It identifies a patient only within a site."""

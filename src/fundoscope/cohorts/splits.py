@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,12 +52,21 @@ def _shuffled_strata(
 
 
 def hold_out(
-    groups: Sequence[str], strata: Sequence[Hashable], *, share: float, seed: int
+    groups: Sequence[str],
+    strata: Sequence[Hashable],
+    *,
+    share: float,
+    seed: int,
+    barred: Collection[str] = (),
 ) -> NDArray[np.bool_]:
-    """Mark about `share` of the groups of each stratum, and one if it has at least two."""
+    """Mark about `share` of the groups of each stratum, and one if it has at least two.
+
+    `barred` groups count towards that share, and are never marked.
+    """
     held: set[str] = set()
     for stratum in _shuffled_strata(groups, strata, seed):
-        held.update(stratum[: min(max(1, round(share * len(stratum))), len(stratum) - 1)])
+        count = min(max(1, round(share * len(stratum))), len(stratum) - 1)
+        held.update([group for group in stratum if group not in barred][:count])
     return np.array([group in held for group in groups], bool)
 
 

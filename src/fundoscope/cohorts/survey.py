@@ -11,7 +11,7 @@ from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import group_names
 from fundoscope.errors import refuse_if_any
 from fundoscope.files import file_digest
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
 from fundoscope.photos.photograph import UnreadableError
 from fundoscope.workers import in_parallel
 

@@ -67,7 +67,7 @@ def leak_warning(leaks: Sequence[Leak], photographs: int) -> str:
     )
 
 
-def shared_sites(card: Card, entries: Sequence[Entry]) -> list[str]:
+def shared_sites(cards: Sequence[Card], entries: Sequence[Entry]) -> list[str]:
     """With no record, all there is to go by: sites that it trained on, outside their test rows."""
     scored = {entry.site for entry in entries if entry.split is not Split.TEST}
-    return sorted(scored & set(card.training.sites))
+    return sorted(scored & {site for card in cards for site in card.training.sites})

@@ -1,19 +1,22 @@
 """A trial of models on labelled photographs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fundoscope.cohorts.entry import Entry
+from fundoscope.errors import InputError
 from fundoscope.evaluation.cases import Cases
 from fundoscope.evaluation.embedding import embed, rows_to_map
 from fundoscope.evaluation.groups import read_groupings
 from fundoscope.evaluation.leaks import Leak, find_leaks, leak_warning, shared_sites
+from fundoscope.evaluation.placement import keys_of
 from fundoscope.evaluation.remarks import Remarks
 from fundoscope.evaluation.runs import Candidate, Run, run
 from fundoscope.evaluation.task import Answers, Task
 from fundoscope.evaluation.trial import Trial
 from fundoscope.evaluation.truths import Truths, read_truths
-from fundoscope.models.file import bundled_model
-from fundoscope.screening.tables import answer_cells, probability_columns
+from fundoscope.models.file import ANATOMY, DISC_MODEL, SCREENING, bundled_model
+from fundoscope.screening.tables import answer_cells, point_cells, probability_columns
 from fundoscope.studies.labels import UNKNOWN
 
 FOLD = "fold"
@@ -31,18 +34,23 @@ def model_trial(
     remarks: Remarks,
 ) -> Trial:
     models = [model for candidate in candidates for model in candidate.models.values()]
-    first = candidates[0]
-    programme = first.screeners[0].programme
+    programme = candidates[0].screeners[0].programme
     # Whatever is wrong with the tables is refused before the screening, which takes longest.
     truths = read_truths(entries, models, programme, label=label, readers=readers, remarks=remarks)
+    candidates = [replace(one, labelled=truths.labelled) for one in candidates]
+    if idle := [one.name for one in candidates if not one.models]:
+        raise InputError(f"{idle[0]} gives none of the findings that have labels.")
+    first = candidates[0]
     _cases(entries, first.folds, by, notes=[])
     if repeats := len(entries) - len({entry.path for entry in entries}):
         remarks.warnings.append(f"{repeats:,} rows repeat another's photograph, and count again.")
 
     # Features of different encoders cannot share a map.
-    one_encoder = len({model.encoder.identity for model in first.models.values()}) == 1
+    one_encoder = len({first.scored(row)[0].encoder.identity for row in range(len(entries))}) == 1
     mapped = rows_to_map(len(entries)) if one_encoder else set()
-    runs = [run(one, entries, mapped=mapped if one is first else ()) for one in candidates]
+    runs = [
+        run(one, entries, truths.marks, mapped=mapped if one is first else ()) for one in candidates
+    ]
     entries = [result.entry for result in runs[0].results]  # With what DICOM headers add.
     features = {r: o.features for r, o in enumerate(runs[0].outcomes) if o.features is not None}
     tasks = _tasks(truths, runs)
@@ -54,7 +62,8 @@ def model_trial(
         predictions=_predictions(truths, tasks, runs),
         runs=runs,
         needs=truths.needs,
-        leaks=_check_independence(runs, entries, remarks),
+        marks=truths.marks,
+        leaks=_check_independence(runs, entries, remarks, triaged=bool(truths.needs)),
         embedding=embed(first.name, features),
     )
 
@@ -146,11 +155,18 @@ def _predictions(
             ]
             for column in (*probability_columns(name, finding), name):
                 columns[prefix + column] = [row.get(column) for row in cells]
+        for name in dict.fromkeys(name for own in one.placements for name in own.points):
+            cells = [point_cells(name, own.points.get(name)) for own in one.placements]
+            for column in cells[0]:
+                columns[prefix + column] = [row[column] for row in cells]
+        for key in keys_of(one.placements):
+            if key[1] in ("dice", "cldice", "distance", "accuracy"):
+                columns[prefix + "_".join(key)] = [own.value(key) for own in one.placements]
     return columns
 
 
 def _check_independence(
-    runs: Sequence[Run], entries: Sequence[Entry], remarks: Remarks
+    runs: Sequence[Run], entries: Sequence[Entry], remarks: Remarks, *, triaged: bool
 ) -> list[Leak]:
     leaks = []
     # Folds are independent of each other, but not of a model that they all started from.
@@ -161,27 +177,31 @@ def _check_independence(
                 f"There is no training record for {one.name}, so it could not be checked whether"
                 " these photographs or patients helped to make it."
             )
-        elif own := find_leaks(one.name, record, entries, [o.likeness for o in one.outcomes]):
-            leaks += own
-            remarks.warnings.insert(0, leak_warning(own, len(entries)))
+        elif found := find_leaks(one.name, record, entries, [o.likeness for o in one.outcomes]):
+            leaks += found
+            remarks.warnings.insert(0, leak_warning(found, len(entries)))
         else:
             remarks.notes.append(
                 f"No photograph, copy or patient is in the training record of {one.name}."
             )
         # The record of a model that was only recalibrated does not tell what trained it.
-        sites = shared_sites(next(iter(one.candidate.models.values())).card, entries)
+        sites = shared_sites([model.card for model in one.candidate.scored(0)], entries)
         if sites and not any(seen.use == "training" for seen in record or ()):
             remarks.warnings.append(
                 f"The model {one.name} was trained on photographs from {', '.join(sites)}, and rows"
                 " from there that are not test rows were scored. They may be the same ones."
             )
-    bundled = bundled_model()
-    scored = [model for one in runs for model in one.candidate.models.values()]
-    sites = shared_sites(bundled.card, entries)
-    if sites and not any(model is bundled for model in scored):
-        remarks.warnings.append(
-            f"The bundled model was trained on photographs from {', '.join(sites)}, and rows from"
-            " there that are not test rows were scored. It takes part in the triage, and a model"
-            " that started from its encoder has learned from them too."
-        )
+    own = [model for one in runs for model in one.candidate.screeners[0].panel.own]
+    involved = {
+        SCREENING: own and triaged,
+        DISC_MODEL: any(model.views_disc for model in own),
+        ANATOMY: any(model.card.study.structures for model in own),
+    }
+    for name in (name for name in involved if involved[name]):
+        if sites := shared_sites([bundled_model(name).card], entries):
+            remarks.warnings.append(
+                f"The bundled model '{name}' was trained on photographs from {', '.join(sites)},"
+                " and rows from there that are not test rows were scored. It takes part in the"
+                " triage, and a model that started from its encoder has learned from them too."
+            )
     return leaks

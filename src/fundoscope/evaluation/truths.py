@@ -1,6 +1,7 @@
 """What a cohort's labels say: of each model's findings, and of who needs a doctor."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,11 +13,12 @@ from fundoscope.cohorts.sheet import column_name
 from fundoscope.errors import InputError
 from fundoscope.evaluation.remarks import Remarks
 from fundoscope.evaluation.triage import Needs
-from fundoscope.models.file import bundled_model
+from fundoscope.models.file import DISC_MODEL, SCREENING, bundled_model
 from fundoscope.models.model import Model
 from fundoscope.studies.label_column import finding_of_label, label_column, reading_from, spellings
 from fundoscope.studies.labels import UNKNOWN, Labels, column_names, read_labels
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+from fundoscope.studies.marks import Marks, read_marks
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, PICTURED_SIDE, Finding, mask_head
 
 NORMAL = "normal"
 
@@ -26,7 +28,11 @@ class Truths:
     findings: dict[str, Finding]
     """Those of the scored models that have labels."""
     labels: Labels
-    needs: Needs
+    marks: list[Marks]
+    labelled: set[str]
+    """Findings of every kind."""
+    needs: Needs | None
+    """None if only masks and points are scored."""
     readers: dict[str, Labels]
 
 
@@ -39,21 +45,29 @@ def read_truths(
     readers: Sequence[str],
     remarks: Remarks,
 ) -> Truths:
+    models = _without_strangers(entries, models, remarks)
     findings = _findings_of(models)
-    named = None
+    studies, named = [model.card.study for model in models], None
     if column := label_column(entries, label):
-        named = finding_of_label(column, entries, findings, yes_no=models[0].card.study.yes_no)
+        named = finding_of_label(column, entries, studies)
         entries = reading_from(entries, column, named)
         remarks.notes.append(f"The labels in {column} were read as {named}.")
     labels = _labels(entries, models)
     known = {name: f for name, f in findings.items() if (labels[name] != UNKNOWN).any()}
-    if not known:
+    masks = {name: mask for study in studies for name, mask in study.masks.items()}
+    points = {name: point for study in studies for name, point in study.points.items()}
+    marks = read_marks(entries, studies[0].model_copy(update={"masks": masks, "points": points}))
+    labelled = {*known, *(name for own in marks for name in (*own.masks, *own.points))}
+    sided = any(PICTURED_SIDE in model.findings for model in models) and any(e.eye for e in entries)
+    # Most tables give the side, so that alone does not show that their labels were understood.
+    if not labelled and not (sided and not findings):
         columns = dict.fromkeys(column for entry in entries for column in entry.cells)
+        wanted = [*findings, *map(mask_head, masks), *(f"{name}_x" for name in points)]
         raise InputError(
-            f"No row to be scored has a label for {', '.join(findings)}. The columns are"
+            f"No row to be scored has a label for {', '.join(wanted)}. The columns are"
             f" {', '.join(columns)}. Name the one with the labels with --label."
         )
-    if unlabelled := [name for name in findings if name not in known]:
+    if known and (unlabelled := [name for name in findings if name not in known]):
         remarks.notes.append(f"Not scored, for want of labels: {', '.join(unlabelled)}.")
 
     said = {}
@@ -67,19 +81,42 @@ def read_truths(
         remarks.notes.append(f"The reader's column {reader} was read as {name}.")
 
     # The bundled findings take part in the triage, so their labels say who is ill too.
-    try:
-        everything = _labels(entries, [bundled_model()]) | labels
-    except InputError:  # Columns that only share a name with them.
-        everything = labels
-    needs = _needs(entries, {**bundled_model().findings, **findings}, everything, programme)
+    everything, all_findings = labels, findings
+    for model in map(bundled_model, (DISC_MODEL, SCREENING)):
+        all_findings = {**model.findings, **all_findings}
+        with suppress(InputError):  # Columns that only share a name with them.
+            everything = _labels(entries, [model]) | everything
+    needs = _needs(entries, all_findings, everything, programme)
     needs = replace(needs, positives={n: p for n, p in needs.positives.items() if n in known})
-    return Truths(findings=known, labels=labels, needs=needs, readers=said)
+    return Truths(
+        findings=known,
+        labels=labels,
+        marks=marks,
+        labelled=labelled | {PICTURED_SIDE} if sided else labelled,
+        needs=needs if known else None,
+        readers=said,
+    )
+
+
+def _without_strangers(
+    entries: Sequence[Entry], models: Sequence[Model], remarks: Remarks
+) -> Sequence[Model]:
+    """A column named `disc` may hold anything, which must not stop the other bundled models."""
+    disc = bundled_model(DISC_MODEL)
+    try:
+        _labels(entries, [model for model in models if model is disc])
+    except InputError as error:
+        remarks.warnings.append(f"The disc findings were not scored. {error}")
+        return [model for model in models if model is not disc]
+    return models
 
 
 def _findings_of(models: Sequence[Model]) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     for model in models:
         for name, finding in model.findings.items():
+            if name == PICTURED_SIDE:  # Scored with masks and points: a patient has no one side.
+                continue
             if (first := findings.setdefault(name, finding)).classes != finding.classes:
                 raise InputError(
                     f"The models cannot be compared on {name}: one has the classes"
@@ -92,7 +129,7 @@ def _labels(entries: Sequence[Entry], models: Sequence[Model]) -> Labels:
     labels: Labels = {}
     for model in models:
         read = read_labels(entries, model.card.study.labelled)
-        for name in model.findings:
+        for name in (name for name in model.findings if name != PICTURED_SIDE):
             earlier = labels.get(name, read[name])
             labels[name] = np.where(earlier == UNKNOWN, read[name], earlier)
     return labels
@@ -106,7 +143,12 @@ def _finding_of_reader(
     aliases = {name: column_names(name, finding) for name, finding in findings.items()}
     in_name = [n for n in findings if any(f"_{alias}_" in f"_{reader}_" for alias in aliases[n])]
     in_table = [name for name in findings if columns.intersection(aliases[name])]
-    for fitting in (in_name, [named] if named else [], in_table, list(findings)):
+    for fitting in (
+        in_name,
+        [name for name in findings if name == named],
+        in_table,
+        list(findings),
+    ):
         if len(fitting) == 1:
             return fitting[0]
     raise InputError(

@@ -1,13 +1,9 @@
 """What a model file says about itself. It holds nothing about any one photograph or patient."""
 
-from typing import Literal
-
-from fundoscope.studies.schema import Study
+from fundoscope.studies.schema import Method, Study
 from fundoscope.tomlfile import Settings
 
 FORMAT_VERSION = 1
-
-Method = Literal["probe", "finetune"]
 
 
 class OperatingPoint(Settings):
@@ -33,6 +29,21 @@ class Score(Settings):
     specificity: float | None
 
 
+class MaskScore(Settings):
+    """On the validation photographs, which also fixed the threshold."""
+
+    threshold: float
+    photographs: int
+    dice: float | None
+    """Of their areas together."""
+
+
+class PointScore(Settings):
+    photographs: int
+    distance: float | None
+    """The mean, as a share of the field's width."""
+
+
 class Training(Settings):
     method: Method
     start: str
@@ -44,9 +55,11 @@ class Training(Settings):
     sites: dict[str, int]
     labels: dict[str, dict[str, int]]
     """For each finding, the photographs of each class and those of unknown class."""
+    marked: dict[str, int] = {}
+    """For each mask and point, the photographs that have it."""
     epochs: tuple[Epoch, ...] = ()
     compared: dict[str, float] = {}
-    """Where several backbones were tried: the mean validation AUC of each."""
+    """Where several backbones were tried: the mean validation score of each."""
 
 
 class Card(Settings):
@@ -59,10 +72,12 @@ class Card(Settings):
     smallest_field: int
     """In pixels across. It grades nothing smaller."""
     waives: tuple[str, ...] = ()
-    """The bundled model's checks that its own kind of photograph fails, as a disc close-up fails
-    `full_view`. It grades such a photograph all the same, though that never clears an eye."""
+    """The bundled model's checks that its own kind of photograph fails: `gradable` or `macula`.
+    It grades such a photograph all the same, though that never clears an eye."""
     training: Training
     operating_points: dict[str, OperatingPoint]
     scores: dict[str, Score]
+    masks: dict[str, MaskScore] = {}
+    points: dict[str, PointScore] = {}
     recalibrated_on: int = 0
     """The number of photographs, if the operating points were refitted after training."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fundoscope.models.gate import colour_summary
 from fundoscope.models.views import network_input
+from fundoscope.photos.field import field_mask
 from fundoscope.photos.photograph import Pixels
 from fundoscope.studies.schema import View
 
@@ -23,8 +24,12 @@ class Encoding:
     """`maps`, pooled: what the heads read."""
     maps: Floats
     """Channels x rows x columns: what heatmaps are made of."""
+    inside: NDArray[np.uint8]
+    """The field, over the view."""
     looks: dict[str, Floats]
     """What the gate reads."""
+    decoded: Floats | None = None
+    """A U-Net's last layer, at half the view's size: what masks and points are made of."""
 
 
 class Encoder:
@@ -42,12 +47,24 @@ class Encoder:
         return hashlib.sha256(self.graph).hexdigest() + self.view.model_dump_json()
 
     def encode(self, crop: Pixels) -> Encoding:
-        picture = network_input(crop, self.view).transpose(2, 0, 1)[None]
-        features, maps, texture = self._start().run(
-            ["features", "maps", "texture"], {"view": np.ascontiguousarray(picture)}
+        outputs = self._run(crop, tile=False)
+        return Encoding(
+            features=outputs["features"],
+            maps=outputs["maps"],
+            inside=field_mask(crop),
+            looks={"colour": colour_summary(crop), "texture": outputs["texture"]},
+            decoded=outputs.get("decoded"),
         )
-        looks = {"colour": colour_summary(crop), "texture": texture[0]}
-        return Encoding(features=features[0], maps=maps[0], looks=looks)
+
+    def decode(self, tile: Pixels) -> Floats:
+        """`Encoding.decoded`, for a tile of the field at the view's `detail`."""
+        return self._run(tile, tile=True)["decoded"]
+
+    def _run(self, crop: Pixels, *, tile: bool) -> dict[str, Floats]:
+        session = self._start()
+        picture = network_input(crop, self.view, tile=tile).transpose(2, 0, 1)[None]
+        values = session.run(None, {"view": np.ascontiguousarray(picture)})
+        return {out.name: v[0] for out, v in zip(session.get_outputs(), values, strict=True)}
 
     def _start(self) -> onnxruntime.InferenceSession:
         with self._lock:

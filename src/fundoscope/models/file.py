@@ -20,7 +20,11 @@ from fundoscope.models.gate import Fence
 from fundoscope.models.model import Head, Model
 from fundoscope.tomlfile import checked
 
-BUNDLED_MODEL = Path(__file__).parent / "bundled" / "screening.fundoscope"
+SCREENING, ANATOMY, DISC_MODEL, LESIONS = "screening", "anatomy", "disc", "lesions"
+BUNDLED_MODELS = {
+    name: Path(__file__).parent / "bundled" / f"{name}.fundoscope"
+    for name in (SCREENING, ANATOMY, DISC_MODEL, LESIONS)
+}
 
 LARGEST_MODEL_BYTES = 2**31
 """ONNX's own limit."""
@@ -28,7 +32,7 @@ LARGEST_MODEL_BYTES = 2**31
 
 def check_destination(path: Path, *, inputs: Iterable[Path]) -> None:
     """A new model replaces only an older model, and never one that it is made from."""
-    refuse_to_overwrite([path], [BUNDLED_MODEL, *inputs])
+    refuse_to_overwrite([path], [*BUNDLED_MODELS.values(), *inputs])
     if path.exists() and not (path.is_file() and _holds_a_card(path)):
         raise InputError(f"{path} exists and is not a model. Give a name such as my.fundoscope.")
 
@@ -64,7 +68,7 @@ def load_model(path: Path) -> Model:
             arrays = safetensors.numpy.load(archive.read("heads.safetensors"))
         heads = {
             name: Head(weight=arrays[f"head.{name}.weight"], bias=arrays[f"head.{name}.bias"])
-            for name in card.study.findings
+            for name in (*card.study.findings, *card.study.structures)
         }
         gate = {
             name: Fence(
@@ -104,6 +108,8 @@ def _read_card(text: bytes, path: Path) -> Card:
     return checked(Card, values, path)
 
 
-@cache
-def bundled_model() -> Model:
-    return load_model(BUNDLED_MODEL)
+def bundled_model(name: str = SCREENING) -> Model:
+    return _load_once(BUNDLED_MODELS[name])
+
+
+_load_once = cache(load_model)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from fundoscope.clinical.terms import Population
 from fundoscope.models.card import Card, OperatingPoint
 from fundoscope.models.encoder import Encoder, Encoding
 from fundoscope.models.gate import Fence
@@ -29,6 +30,14 @@ class Head:
     def logits(self, features: Floats) -> NDArray[np.float64]:
         return np.asarray(features @ self.weight.T + self.bias, np.float64)
 
+    def pixel_logits(self, decoded: Floats) -> Floats:
+        """A mask's or a point's head has four rows: each cell gives two by two pixels."""
+        channels, rows, columns = decoded.shape
+        cells = self.weight @ decoded.reshape(channels, -1) + self.bias[:, None]
+        return np.asarray(cells.reshape(2, 2, rows, columns).transpose(2, 0, 3, 1)).reshape(
+            2 * rows, 2 * columns
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
@@ -45,6 +54,13 @@ class Model:
     def findings(self) -> Mapping[str, Finding]:
         return self.card.study.findings
 
+    @property
+    def views_disc(self) -> bool:
+        return self.card.study.view.region == "disc"
+
+    def is_for(self, population: Population) -> bool:
+        return self.card.study.population in (population, None)
+
     def within_gate(self, looks: Mapping[str, Floats], calls: Labels) -> NDArray[np.bool_]:
         """For each photograph, given the model's own calls on it."""
         # Spoiled copies stretch the gate, and their room is not for pictures that look sound.
@@ -57,6 +73,7 @@ class Model:
         return {
             name: calibrated(head.logits(features), self.card.operating_points[name])
             for name, head in self.heads.items()
+            if name in self.findings
         }
 
     def calls(self, probabilities: Probabilities) -> Labels:
@@ -73,8 +90,13 @@ class Model:
         # Pooling takes each channel mostly from its strongest cells, so they get its weight.
         cells = encoding.maps.reshape(len(towards), -1).astype(np.float64)
         evidence = (towards @ softmax(cells)).reshape(encoding.maps.shape[1:])
-        evidence = cv2.GaussianBlur(evidence, (3, 3), 0.6, borderType=cv2.BORDER_CONSTANT)
-        evidence = np.maximum(evidence - np.median(evidence), 0)
+        # The blank corners stand out to a network, but hold nothing for a reader to see.
+        share = cv2.resize(
+            encoding.inside.astype(np.float32), evidence.shape[::-1], interpolation=cv2.INTER_AREA
+        )
+        seen = share >= 0.6 * share.max()
+        evidence = np.where(seen, evidence - np.median(evidence[seen]), 0)
+        evidence = np.maximum(cv2.GaussianBlur(evidence, (3, 3), 0.6), 0) * share
         return np.asarray(evidence / max(evidence.max(), 1e-9), np.float32)
 
 
@@ -105,7 +127,8 @@ def call(
     split = finding.first_positive
     positive = np.arange(len(finding.classes)) >= split
     allowed = positive == (reached >= split)[:, None]
-    return np.asarray(np.where(allowed, probabilities, -1).argmax(axis=1))
+    likeliest = np.where(allowed, probabilities, -1).argmax(axis=1)
+    return np.where(reached > split, reached, likeliest)  # The last may have its own threshold.
 
 
 def consistent_calls(

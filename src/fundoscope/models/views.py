@@ -16,21 +16,23 @@ NOISE_FLOOR = 16
 """Added to the background before dividing by it, so that a dark channel's noise stays small."""
 
 
-def network_input(crop: Pixels, view: View) -> NDArray[np.float32]:
+def network_input(crop: Pixels, view: View, *, tile: bool = False) -> NDArray[np.float32]:
     """Height x width x 3, and 0 outside the field, whose shape would give away the camera."""
     inside = field_mask(crop)
     if view.contrast == "local":
-        values = _relative_to_background(crop, inside)
+        cells = max(4, BACKGROUND_GRID * view.size // view.detail) if tile else BACKGROUND_GRID
+        values = _relative_to_background(crop, inside, cells)
     else:
         pixels = _clahe(crop) if view.contrast == "clahe" else crop
         values = (pixels - IMAGENET_MEAN) / IMAGENET_SPREAD
     return np.asarray(cv2.copyTo(values, inside, np.zeros_like(values)), np.float32)
 
 
-def _relative_to_background(crop: Pixels, inside: NDArray[np.uint8]) -> NDArray[np.float32]:
+def _relative_to_background(
+    crop: Pixels, inside: NDArray[np.uint8], cells: int
+) -> NDArray[np.float32]:
     """Cancel what differs between cameras and eyes: exposure, colour cast and uneven light."""
-    grid = BACKGROUND_GRID, BACKGROUND_GRID
-    fine = 4 * BACKGROUND_GRID, 4 * BACKGROUND_GRID
+    grid, fine = (cells, cells), (4 * cells, 4 * cells)
     stack = cv2.resize(cv2.merge([crop, inside * np.uint8(255)]), fine)
     coarse = cv2.resize(stack.astype(np.float32), grid, interpolation=cv2.INTER_AREA)
     local = cv2.GaussianBlur(coarse, (0, 0), 2.2, borderType=cv2.BORDER_CONSTANT)

@@ -1,17 +1,38 @@
-"""The field of view: finding it, cutting it out, and mapping points back."""
+"""The field of view: finding it, and cutting it out."""
 
 import math
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fundoscope.photos.photograph import Header, Pixels
-from fundoscope.photos.read import read_photograph
+from fundoscope.photos.photograph import Pixels
 
 SEARCH_SIDE = 384
+RIM = 0.02
+"""Crops end a little inside the rim, where the surround's colour bleeds in."""
+
+
+@dataclass(frozen=True)
+class Square:
+    """In pixels, from the picture's top left corner."""
+
+    left: float
+    top: float
+    side: float
+
+    @classmethod
+    def about(cls, x: float, y: float, side: float) -> "Square":
+        return cls(x - side / 2, y - side / 2, side)
+
+    def scaled(self, factor: float) -> "Square":
+        return Square(self.left * factor, self.top * factor, self.side * factor)
+
+    def rounded(self) -> "Square":
+        side = max(1, round(self.side))
+        slack = (self.side - side) / 2
+        return Square(round(self.left + slack), round(self.top + slack), side)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +45,21 @@ class Field:
     """The side of the square about (x, y) that holds the field: a round field's diameter."""
     outline: NDArray[np.float32]
 
+    @property
+    def square(self) -> Square:
+        return Square.about(self.x, self.y, self.width)
+
+    @property
+    def has_rim(self) -> bool:
+        """False for a rectangle cut from a photograph, even if a corner caught some of the rim."""
+        (left, top), (right, bottom) = self.outline.min(axis=0), self.outline.max(axis=0)
+        corners = [(x, y) for x in (left, right) for y in (top, bottom)]
+        return sum(self.depth(x, y) > -0.03 * self.width for x, y in corners) < 2
+
+    def depth(self, x: float, y: float) -> float:
+        """How far inside the field a point lies. Negative outside it."""
+        return cv2.pointPolygonTest(self.outline, (float(x), float(y)), measureDist=True)
+
     def scaled(self, factor: float) -> "Field":
         return Field(
             x=self.x * factor,
@@ -31,37 +67,6 @@ class Field:
             width=self.width * factor,
             outline=self.outline * np.float32(factor),
         )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Crop:
-    """A square about the field. Pixels are 0 outside the field, and at least 1 inside it."""
-
-    pixels: Pixels
-    field: Field
-    """In pixels of the upright original."""
-    header: Header
-
-    def to_original(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Map (x, y) points of the crop to the upright original."""
-        centred = (points + 0.5) / len(self.pixels) - 0.5
-        return np.asarray(centred * self.field.width + [self.field.x, self.field.y] - 0.5)
-
-
-def read_crop(path: Path, *, size: int) -> Crop:
-    """Decode no more of the photograph than a crop of `size` pixels needs."""
-    photograph = read_photograph(path, min_side=size)
-    field = find_field(photograph.pixels)
-    height, width = photograph.pixels.shape[:2]
-    if field.width < 0.9 * size and width < photograph.width:  # Wide margins.
-        needed = math.ceil(min(height, width) * size / field.width)
-        photograph = read_photograph(path, min_side=needed)
-        field = find_field(photograph.pixels)
-    return Crop(
-        pixels=cut_out(photograph.pixels, field, size=size),
-        field=field.scaled(photograph.width / photograph.pixels.shape[1]),
-        header=photograph.header,
-    )
 
 
 def find_field(pixels: Pixels) -> Field:
@@ -148,21 +153,27 @@ def _without_notch(edge: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(edge - outwards * (excess / (np.hypot(*outwards.T) + 1e-9))[:, None])
 
 
-def cut_out(pixels: Pixels, field: Field, *, size: int) -> Pixels:
-    side = max(1, round(field.width))
-    left, top = round(field.x - side / 2), round(field.y - side / 2)
+def cut_out(
+    pixels: Pixels, field: Field, *, size: int, square: Square | None = None, rim: float = RIM
+) -> Pixels:
+    """The field, or the part of it in `square`, less the share `rim` of its radius."""
+    square = (square or field.square).rounded()
+    centre = np.array([field.x, field.y])
+    outline = centre + (field.outline - centre) * (1 - rim) - [square.left, square.top]
+    inside = np.zeros((size, size), np.uint8)
+    cv2.fillConvexPoly(inside, np.round(outline * size / square.side - 0.5).astype(np.int32), 1)
+    return masked(resampled(pixels, square, size=size), inside)
+
+
+def resampled(pixels: NDArray[np.uint8], square: Square, *, size: int) -> NDArray[np.uint8]:
+    """Black where the square reaches past the picture."""
+    left, top, side = map(int, astuple(square.rounded()))
     x0, y0 = max(left, 0), max(top, 0)
     part = pixels[y0 : top + side, x0 : left + side]
     below, right = top + side - y0 - part.shape[0], left + side - x0 - part.shape[1]
-    square = cv2.copyMakeBorder(part, y0 - top, below, x0 - left, right, cv2.BORDER_CONSTANT)
+    whole = cv2.copyMakeBorder(part, y0 - top, below, x0 - left, right, cv2.BORDER_CONSTANT)
     method = cv2.INTER_AREA if side > size else cv2.INTER_CUBIC
-    square = cv2.resize(square, (size, size), interpolation=method)
-
-    # Drawn a little inside the rim, where the surround's colour bleeds in.
-    outline = (field.outline - [field.x, field.y]) * (0.98 * size / side) + (size - 1) / 2
-    inside = np.zeros((size, size), np.uint8)
-    cv2.fillConvexPoly(inside, np.round(outline).astype(np.int32), 1)
-    return masked(np.asarray(square), inside)
+    return np.asarray(cv2.resize(whole, (size, size), interpolation=method))
 
 
 def masked(pixels: Pixels, inside: NDArray[np.uint8]) -> Pixels:
@@ -174,3 +185,10 @@ def masked(pixels: Pixels, inside: NDArray[np.uint8]) -> Pixels:
 
 def field_mask(crop: Pixels) -> NDArray[np.uint8]:
     return np.asarray(cv2.extractChannel(crop, 0) > 0).view(np.uint8)
+
+
+def rounded_off(crop: Pixels) -> Pixels:
+    """Round, so that no corner tells a close-up from a whole photograph, or a turned crop."""
+    middle = len(crop) // 2
+    circle = cv2.circle(np.zeros(crop.shape[:2], np.uint8), (middle, middle), middle - 1, 1, -1)
+    return masked(crop, field_mask(crop) & np.asarray(circle, np.uint8))

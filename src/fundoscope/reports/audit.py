@@ -10,7 +10,7 @@ from fundoscope.evaluation.audit.checks import Checks
 from fundoscope.evaluation.audit.overlap import Leak
 from fundoscope.evaluation.audit.shortcuts import ALARMING_AUC
 from fundoscope.evaluation.audit.subject import side_of
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
 from fundoscope.reports.pages import render
 from fundoscope.reports.pictures import PictureFolder
 from fundoscope.studies.schema import Finding

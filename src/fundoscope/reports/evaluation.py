@@ -20,6 +20,7 @@ from fundoscope.reports.evaluation_figures import (
     model_figures,
     triage_figures,
 )
+from fundoscope.reports.evaluation_placement import placement_tables, worst_placed
 from fundoscope.reports.evaluation_scores import Scores
 from fundoscope.reports.pages import render
 from fundoscope.reports.pictures import PictureFolder
@@ -113,6 +114,8 @@ def write_evaluation(trial: Trial, scores: Scores, methods: str, folder: OutputF
         triage=files.tables(*triage) if trial.runs else [],
         triage_figures=files.figures(triage_figures(trial, scores)),
         sections=sections,
+        placement=files.tables(*placement_tables(trial, scores)),
+        misplaced=list(worst_placed(trial, pictures)) if pictures else [],
         errors=files.tables(errors_table(errors)),
         model_figures=files.figures(model_figures(trial)),
         undefined=files.tables(tables.undefined_table(scores)),

@@ -18,7 +18,13 @@ def methods_paragraph(trial: Trial, scores: Scores) -> str:
     sentences = [_cohort(trial), *trial.decisions]
     for run in trial.runs:
         sentences += _model(trial, run)
-    if trial.runs:
+    if any(trial.marks):
+        sentences.append(
+            "Masks and points were scored in the pixels of the original, on every marked"
+            " photograph. Dice is the mean over photographs in which the truth or the model marked"
+            " anything, and a point's error is a share of the field's width."
+        )
+    if trial.needs:
         programme = trial.runs[0].candidate.screeners[0].programme.name
         sentences.append(
             "Findings were scored on the labelled photographs that were graded, and the AUC also"
@@ -58,12 +64,14 @@ def _model(trial: Trial, run: Run) -> Iterator[str]:
         yield f"Each fold's model {_training(cards)}."
         yield "Each kept the calibration and thresholds of its own validation patients."
     else:
-        yield f"The model {run.name} {_training(cards)}."
-        fitted = "fixed on its validation patients"
-        if cards[0].recalibrated_on:
-            fitted = f"refitted on {cards[0].recalibrated_on:,} photographs after training"
-        thresholds = _thresholds(trial, cards[0])
-        yield f"Its calibration and thresholds, {fitted}, were used unchanged{thresholds}."
+        for name, card in zip(candidate.models, cards, strict=True):
+            called = name if name == run.name else f"{run.name} ({name})"
+            yield f"The model {called} {_training([card])}."
+            fitted = "fixed on its validation patients"
+            if card.recalibrated_on:
+                fitted = f"refitted on {card.recalibrated_on:,} photographs after training"
+            thresholds = _thresholds(trial, card)
+            yield f"Its calibration and thresholds, {fitted}, were used unchanged{thresholds}."
         if leaks := sum(leak.model == run.name for leak in trial.leaks):
             yield (
                 f"{leaks:,} of the photographs, or their copies or patients, were in its training"
@@ -94,8 +102,15 @@ def _training(cards: Sequence[Card]) -> str:
         how = "it was fine-tuned" + (f" for {span(epochs)} epochs" if any(epochs) else "")
     contrast = {"none": "", "local": " with local contrast", "clahe": " with CLAHE"}
     chosen = f", the best of {len(training.compared)} on validation" if training.compared else ""
+    region = (
+        "the optic disc, as a U-Net finds it,"
+        if study.view.region == "disc"
+        else "the field of view"
+    )
+    if study.structures:
+        backbones += " in a U-Net"
     return (
-        f"reads the field of view at {study.view.size} pixels{contrast[study.view.contrast]},"
+        f"reads {region} at {study.view.size} pixels{contrast[study.view.contrast]},"
         f" with the backbone {backbones}{chosen} (starting point: {training.start}); {how} with"
         f" {split('training')}, and {split('validation')} were kept for validation"
     )
@@ -108,6 +123,8 @@ def _thresholds(trial: Trial, card: Card) -> str:
         for name in scored
         if (thresholds := card.operating_points[name].thresholds)
     ]
+    outlined = {name for marks in trial.marks for name in marks.masks}
+    parts += [f"{name} {m.threshold:.3g}" for name, m in card.masks.items() if name in outlined]
     return f" ({'; '.join(parts)})" if parts else ""
 
 

@@ -29,6 +29,14 @@ TRIAGE_SHARES = {
     "positives_not_routine": "Positives not routine",
     "positives_urgent": "Positives urgent",
 }
+PLACEMENT_SHARES = {
+    "pixel_sensitivity": "True pixels found",
+    "pixel_ppv": "Found pixels true",
+    "distance": "Mean error, of the field's width",
+    "found": "In view, and found",
+    "not_in_view": "Not in view, and said so",
+}
+PERCENTAGES = SHARES | TRIAGE_SHARES | PLACEMENT_SHARES
 TITLES = {
     "auc": "AUC",
     "auc_all": "AUC, ungraded included",
@@ -44,6 +52,10 @@ TITLES = {
     "calibration_bias": "Calibration bias",
     "calibration_slope": "Calibration slope",
     **TRIAGE_SHARES,
+    "dice": "Mean Dice",
+    "cldice": "Mean clDice",
+    "dice_pooled": "Dice of all pixels",
+    **PLACEMENT_SHARES,
 }
 
 
@@ -78,8 +90,8 @@ def in_words(metric: str, estimate: Estimate | None) -> str:
         return ""
     if not estimate.defined:
         return UNDEFINED
-    scale, digits, unit = (100, 1, "%") if metric in SHARES | TRIAGE_SHARES else (1, 3, "")
-    if metric.startswith("lr_") or metric == "calibration_slope":
+    scale, digits, unit = (100, 1, "%") if metric in PERCENTAGES else (1, 3, "")
+    if metric.startswith("lr_") or metric in ("calibration_slope", "distance"):
         digits = 2
     value, low, high = (
         "\N{INFINITY}" if math.isinf(x) else f"{x * scale:z.{digits}f}"

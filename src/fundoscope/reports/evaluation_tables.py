@@ -8,6 +8,7 @@ import numpy as np
 
 from fundoscope.clinical.terms import Status, Triage
 from fundoscope.evaluation.cases import ALL, NONE, Level
+from fundoscope.evaluation.placement import keys_of
 from fundoscope.evaluation.task import Task
 from fundoscope.evaluation.triage import TRIAGE
 from fundoscope.evaluation.trial import Trial
@@ -18,6 +19,7 @@ from fundoscope.stats.arrays import Bools, Ints
 HEADLINE = ("auc", "auc_all", "macro_auc", "qwk", "sensitivity", "specificity", "ungradable")
 AGAINST_REST = ("auc", "sensitivity", "specificity", "accuracy", "ppv", "npv")
 OF_TRIAGE = ("sensitivity", "specificity", "referred", "healthy_urgent", "graded")
+OF_PLACEMENT = ("dice", "cldice", "distance", "found", "not_in_view", "accuracy")
 MOST_SITE_COLUMNS = 15
 
 
@@ -31,7 +33,7 @@ class Table:
     """How many of the columns name the row."""
 
 
-def _table(
+def filled_table(
     name: str, title: str, keys: Sequence[str], values: Sequence[str], rows: Iterable[Sequence[str]]
 ) -> Table:
     """Without the rows and columns that have no values."""
@@ -42,13 +44,13 @@ def _table(
     return Table(name, title, [columns[k] for k in kept], cells, len(keys))
 
 
-def _count(estimate: Estimate | None) -> str:
+def count_of(estimate: Estimate | None) -> str:
     return f"{estimate.n:,}" if estimate else ""
 
 
 def _size(scores: Scores, model: str, finding: str, level: Level, group: str = ALL) -> str:
     found = (scores.get(model, finding, m, level=level, group=group) for m in ("accuracy", "auc"))
-    return _count(next(filter(None, found), None))
+    return count_of(next(filter(None, found), None))
 
 
 def _headlines(trial: Trial, scores: Scores) -> Iterable[tuple[Task, str, str, dict[str, str]]]:
@@ -67,8 +69,15 @@ def summary_lines(trial: Trial, scores: Scores) -> list[str]:
 
     lines = [line(task.name, by, n, found) for task, by, n, found in _headlines(trial, scores)]
     for run in trial.runs:
-        found = {m: in_words(m, scores.get(run.name, TRIAGE, m)) for m in OF_TRIAGE}
-        lines.append(line(TRIAGE, run.name, f"{len(trial.cases):,}", found))
+        for name in dict.fromkeys(name for name, _ in keys_of(run.placements)):
+            estimates = {m: e for m in OF_PLACEMENT if (e := scores.get(run.name, name, m))}
+            size = count_of(max(estimates.values(), key=lambda estimate: estimate.n))
+            lines.append(
+                line(name, run.name, size, {m: in_words(m, e) for m, e in estimates.items()})
+            )
+        if trial.needs:
+            found = {m: in_words(m, scores.get(run.name, TRIAGE, m)) for m in OF_TRIAGE}
+            lines.append(line(TRIAGE, run.name, f"{len(trial.cases):,}", found))
     return lines
 
 
@@ -80,7 +89,9 @@ def summary_tables(trial: Trial, scores: Scores) -> list[Table]:
             for task, model, size, found in _headlines(trial, scores)
             if task.binary == binary
         )
-        return _table(name, title, ["Finding", "By"], ["n", *map(scores.title, metrics)], rows)
+        return filled_table(
+            name, title, ["Finding", "By"], ["n", *map(scores.title, metrics)], rows
+        )
 
     return [
         table("summary", "Findings with two classes, per photograph", binary=True),
@@ -137,7 +148,7 @@ def cohort_table(trial: Trial) -> Table:
         if not task.labelled.all():
             rows.append([f"{task.title}: unknown", *portion(~task.labelled)])
     names = [name.removeprefix("site=") for name in shown]
-    return _table("cohort", "Cohort", ["Characteristic"], names, rows)
+    return filled_table("cohort", "Cohort", ["Characteristic"], names, rows)
 
 
 def triage_tables(trial: Trial, scores: Scores) -> list[Table]:
@@ -150,7 +161,7 @@ def triage_tables(trial: Trial, scores: Scores) -> list[Table]:
     decisions = (
         [
             *(run.name, level, group),
-            _count(scores.get(run.name, TRIAGE, "graded", level=level, group=group)),
+            count_of(scores.get(run.name, TRIAGE, "graded", level=level, group=group)),
             *(
                 in_words(m, scores.get(run.name, TRIAGE, m, level=level, group=group))
                 for m in OF_TRIAGE
@@ -174,14 +185,14 @@ def triage_tables(trial: Trial, scores: Scores) -> list[Table]:
             found = np.bincount(given[flags], minlength=len(Triage))
             counts.append([run.name, kind, *(f"{count:,}" for count in found)])
     return [
-        _table(
+        filled_table(
             "triage",
             "The decision",
             ["By", "Level", "Group"],
             ["n", *map(scores.title, OF_TRIAGE)],
             decisions,
         ),
-        _table(
+        filled_table(
             "triage_counts",
             "Photographs by label and triage",
             ["By", "Labelled"],
@@ -209,15 +220,15 @@ def finding_tables(trial: Trial, task: Task, scores: Scores) -> list[Table]:
     metrics = (*AGAINST_REST, "ppv_at_prevalence", "npv_at_prevalence")
     against_rest = (
         [
-            *(word, model, _count(scores.get(model, task.class_name(k), "sensitivity"))),
+            *(word, model, count_of(scores.get(model, task.class_name(k), "sensitivity"))),
             *(in_words(m, scores.get(model, task.class_name(k), m)) for m in metrics),
         ]
         for model in task.answers
         for k, word in enumerate(task.words)
     )
     return [
-        _table(f"{task.name} metrics", "Metrics", ["Metric"], names, rows),
-        _table(
+        filled_table(f"{task.name} metrics", "Metrics", ["Metric"], names, rows),
+        filled_table(
             f"{task.name} classes",
             "Each class against the rest, per photograph",
             ["Class", "By"],
@@ -228,7 +239,7 @@ def finding_tables(trial: Trial, task: Task, scores: Scores) -> list[Table]:
     ]
 
 
-def differences_table(finding: str, scores: Scores) -> Table:
+def differences_table(finding: str, scores: Scores, *, about: str = "") -> Table:
     def p_value(p: float) -> str:
         return UNDEFINED if np.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
@@ -236,14 +247,14 @@ def differences_table(finding: str, scores: Scores) -> Table:
         [
             *(f"{c.first} less {c.second}", c.level, scores.title(c.metric)),
             *(in_words(c.metric, c.difference), p_value(c.difference.p_value)),
-            _count(c.difference),
+            count_of(c.difference),
         ]
         for c in scores.comparisons
         if c.finding == finding
     )
-    return _table(
+    return filled_table(
         f"{finding} differences",
-        "Paired differences, on the rows that both answered",
+        f"Paired differences{about and f' ({about})'}, on the rows that both answered",
         ["Pair", "Level", "Metric"],
         ["Difference", "p", "n"],
         rows,

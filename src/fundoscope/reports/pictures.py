@@ -27,17 +27,23 @@ class PictureFolder:
         jpeg = cv2.imencode(
             ".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 85]
         )[1]
-        name = f"{hashlib.sha256(jpeg.tobytes()).hexdigest()[:24]}.jpg"
+        return self._write(jpeg.tobytes(), "jpg")
+
+    def add_drawing(self, svg: str) -> str:
+        return self._write(svg.encode(), "svg")
+
+    def _write(self, content: bytes, suffix: str) -> str:
+        name = f"{hashlib.sha256(content).hexdigest()[:24]}.{suffix}"
         self._used.add(name)
         with replacing(self.folder / name) as draft:
-            draft.write_bytes(jpeg.tobytes())
+            draft.write_bytes(content)
         return f"{PICTURES}/{name}"
 
     def remove_stale(self) -> None:
         """Call it once the new report is in place."""
         for path in self.folder.iterdir():
             if (
-                re.fullmatch(r"[0-9a-f]{24}\.jpg|\..*\.part", path.name)
+                re.fullmatch(r"[0-9a-f]{24}\.(jpg|svg)|\..*\.part", path.name)
                 and path.name not in self._used
             ):
                 path.unlink()

@@ -6,12 +6,19 @@ from dataclasses import dataclass
 
 from fundoscope.clinical.programme import time_frame
 from fundoscope.clinical.terms import Eye, Triage
+from fundoscope.models.file import LESIONS, bundled_model
+from fundoscope.models.structures import Outline
+from fundoscope.reports.outlines import colour_of, drawing
 from fundoscope.reports.pages import render
 from fundoscope.reports.pictures import PictureFolder, heatmap_overlay
+from fundoscope.screening.panel import Panel
 from fundoscope.screening.result import Result
 from fundoscope.screening.screener import Examination, Screener
 from fundoscope.screening.visits import Visit, deciding
 from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding
+
+LIKELY_DR = 0.5
+"""Lesions are outlined only from here on: it takes long, and a healthy eye would get false ones."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,15 +26,35 @@ class Illustration:
     picture: str
     heatmaps: dict[str, str]
     """By finding."""
+    drawing: str | None
+    drawn: tuple[str, ...]
+    """The structures that the drawing shows."""
 
 
-def illustrate(examination: Examination, pictures: PictureFolder) -> Illustration | None:
-    if examination.crop is None:
+def lesions_to_draw(result: Result) -> list[str]:
+    answer = result.answers.get("referable_dr")
+    if answer and answer.call and answer.probabilities[1] >= LIKELY_DR:
+        return list(bundled_model(LESIONS).card.study.masks)
+    return []
+
+
+def illustrate(
+    examination: Examination, outlines: Mapping[str, Outline], pictures: PictureFolder
+) -> Illustration | None:
+    """`outlines` are drawn with those that the examination already has."""
+    if not examination.readings or not examination.crop:
         return None
     # Only for what was found: a heatmap is always hottest somewhere, even on a healthy eye.
     found = [s.finding for s in examination.result.signs if s.finding not in ABOUT_THE_PHOTOGRAPH]
     heatmaps = {name: heatmap_overlay(examination.heatmap(name)) for name in found}
-    return Illustration(pictures.add(examination.crop.pixels), heatmaps)
+    points = examination.result.points
+    known = examination.readings.anatomy.outlines if points else {}
+    outlines = {
+        name: outline for name, outline in {**known, **outlines}.items() if outline.diameter
+    }
+    drawn = (*outlines, *(name for name, point in points.items() if point and name not in outlines))
+    svg = pictures.add_drawing(drawing(examination.crop, outlines, points)) if drawn else None
+    return Illustration(pictures.add(examination.crop.pixels), heatmaps, svg, drawn)
 
 
 def screening_page(
@@ -49,6 +76,7 @@ def screening_page(
                 screener.programme.next_step(visit.triage, visit.within_days), len(steps)
             ),
             "gap": visit.gap,
+            "bothEyes": visit.in_both_eyes,
             "photographs": [
                 _photograph(result, visit, illustrations[id(result)], findings)
                 for eye in (*Eye, None)
@@ -58,18 +86,34 @@ def screening_page(
         for visit in visits
     ]
     counts = Counter(visit.triage for visit in visits)
+    titles = {
+        name: structure.title or name
+        for model in screener.panel.models
+        for name, structure in (*model.card.study.points.items(), *model.card.study.masks.items())
+    }
     return render(
         "screening.html",
         data={
             "patients": patients,
             "steps": list(steps),
+            "structures": {name: [title, colour_of(name)] for name, title in titles.items()},
             "findings": [finding.title or name for name, finding in findings.items()],
         },
         counts={triage: counts[triage] for triage in Triage},
         photographs=sum(len(visit.results) for visit in visits),
         programme=screener.programme,
-        models=screener.panel.models,
+        models=[model.name for model in screener.panel.models],
+        terms=_terms(screener.panel),
     )
+
+
+def _terms(panel: Panel) -> dict[str, list[str]]:
+    """The models under each statement of terms."""
+    terms: dict[str, list[str]] = {}
+    for model in panel.models:
+        for statement in model.card.terms:
+            terms.setdefault(statement, []).append(model.name)
+    return terms
 
 
 def _photograph(
@@ -83,6 +127,10 @@ def _photograph(
         "replaced": bool(result.entry.eye)
         and result not in deciding(visit.of_eye(result.entry.eye)),
         "picture": illustration and illustration.picture,
+        "drawing": illustration and illustration.drawing,
+        "drawn": illustration.drawn if illustration else (),
+        "unseen": [name for name, point in result.points.items() if not point],
+        "mixUp": result.mix_up,
         "signs": [[sign.says, heatmaps.get(sign.finding)] for sign in result.signs],
         "fault": result.fault,
         "limit": result.limit,

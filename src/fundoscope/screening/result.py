@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fundoscope.clinical.programme import Programme, Sign
-from fundoscope.clinical.terms import Population, Status, Triage
+from fundoscope.clinical.terms import Eye, Part, Population, Status, Triage
 from fundoscope.cohorts.entry import Entry
+from fundoscope.studies.marks import Point
 from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH
 
 
@@ -29,7 +30,15 @@ class Result:
     fault: str = ""
     """Why the photograph cannot clear the eye, if it cannot."""
     limit: str = ""
-    """What it was not checked for, where only the user's own models could grade it."""
+    """What it was not checked for, where only some of the models could grade it."""
+    settles: frozenset[Part] = frozenset()
+    """What it shows well enough to rule disease out there."""
+    pictured_side: Eye | None = None
+    """Where the picture leaves no doubt."""
+    points: Mapping[str, Point | None] = field(default_factory=dict)
+    """In pixels of the upright original, or None if not in view."""
+    masks: Mapping[str, str] = field(default_factory=dict)
+    """Where they were written, from the output folder."""
 
     def __post_init__(self) -> None:
         if self.status is not Status.GRADED and (
@@ -47,12 +56,30 @@ class Result:
         return min((s.within_days for s in self.signs if s.within_days is not None), default=None)
 
     @property
+    def sitting(self) -> object:
+        """With no date, a photograph in another folder may be from another year."""
+        return self.entry.date or self.entry.path.parent
+
+    @property
+    def side(self) -> Eye | None:
+        """The stated side, unless the picture contradicts it. It never fills in for one."""
+        return self.entry.eye and (self.pictured_side or self.entry.eye)
+
+    @property
+    def mix_up(self) -> str:
+        if self.side is self.entry.eye:
+            return ""
+        return f"Given as a {self.entry.eye} eye, but it looks like a {self.side} eye: check which"
+
+    @property
     def summary(self) -> str:
         """What was found, or what to fix."""
         parts = [*(sign.says for sign in self.signs), self.fault]
         if not any(parts):
             parts = ["Nothing found"]
-        return " ".join(f"{part.rstrip('.')}." for part in (*parts, self.limit) if part)
+        return " ".join(
+            f"{part.rstrip('.')}." for part in (*parts, self.limit, self.mix_up) if part
+        )
 
     def reason(self, programme: Programme) -> str:
         return f"{self.summary} {programme.next_step(self.triage, self.within_days)}"

@@ -1,6 +1,7 @@
 """From one photograph to its result."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,19 @@ from fundoscope.clinical.programme import Programme, load_programme
 from fundoscope.clinical.terms import Population, Status
 from fundoscope.cohorts.entry import Entry
 from fundoscope.errors import refuse_if_any
-from fundoscope.photos.field import Crop, read_crop
+from fundoscope.models.structures import Outline
+from fundoscope.photos.crop import Crop, Fundus, moved
 from fundoscope.photos.photograph import UnreadableError
 from fundoscope.screening.judgement import Judgement
-from fundoscope.screening.panel import Panel, Reading
+from fundoscope.screening.panel import Panel
+from fundoscope.screening.population import stated_population
+from fundoscope.screening.reading import Readings
 from fundoscope.screening.result import Result
 from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH
+
+log = logging.getLogger(__name__)
+
+HEATMAP_SIDE = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,17 +31,25 @@ class Examination:
     """A result with the bulky things that it came from. Keep only what you need of them."""
 
     result: Result
-    crop: Crop | None = None
-    readings: Sequence[Reading] = ()
+    readings: Readings | None = None
+    """None if the file cannot be read."""
+
+    @property
+    def crop(self) -> Crop | None:
+        return self.readings.each[0].crop if self.readings else None
 
     def heatmap(self, finding: str) -> NDArray[np.float32]:
         """A coarse grid over `crop`, from 0 to 1."""
+        assert self.readings and self.crop
         # Of two models with this finding, the one whose answer stands.
         reading = max(
-            (r for r in reversed(self.readings) if finding in r.answers),
+            (r for r in reversed(self.readings.each) if finding in r.answers),
             key=lambda r: (r.answers[finding] is self.result.answers.get(finding), r.accepted),
         )
-        return reading.model.heatmap(finding, reading.encoding)
+        heatmap = reading.model.heatmap(finding, reading.encoding)
+        if not reading.of_disc:
+            return heatmap
+        return moved(heatmap, reading.crop.square, self.crop.square, size=HEATMAP_SIDE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,19 +82,30 @@ class Screener:
 
     def examine(self, entry: Entry) -> Examination:
         try:
-            crops = {size: read_crop(entry.path, size=size) for size in self.panel.sizes}
+            fundus = Fundus(entry.path)
+            entry = entry.with_header(fundus.header)
+            readings = self.panel.read(fundus, stated_population(entry) or self.population)
         except UnreadableError as error:
             entry, fault = entry.with_header(error.header), f"Cannot read the file: {error}"
             return Examination(result=Result(entry=entry, status=Status.UNREADABLE, fault=fault))
-        crop, readings = crops[max(crops)], self.panel.read(crops)
-        result = self.judge(entry.with_header(crop.header), crop, readings)
-        return Examination(result=result, crop=crop, readings=readings)
+        return Examination(result=self.judge(entry, readings), readings=readings)
 
-    def judge(self, entry: Entry, crop: Crop, readings: Sequence[Reading]) -> Result:
+    def judge(self, entry: Entry, readings: Readings) -> Result:
         return Judgement(
             entry=entry,
-            crop=crop,
-            readings=readings,
+            readings=readings.each,
+            anatomy=readings.anatomy,
+            unread=[model for model in self.panel.own if not readings.of(model)],
             programme=self.programme,
-            declared=self.population,
+            population=readings.population,
         ).result()
+
+    def outlines(self, examination: Examination, names: Collection[str]) -> dict[str, Outline]:
+        """None of a picture that is no fundus."""
+        if not examination.readings or examination.result.status is Status.NOT_FUNDUS:
+            return {}
+        try:
+            return examination.readings.outlines(names, self.panel.bundled)
+        except UnreadableError as error:  # Fine masks read the file again, and it may have gone.
+            log.warning("No masks for %s: %s.", examination.result.entry.image, error)
+            return {}

@@ -1,6 +1,6 @@
 """The rows of results.csv and patients.csv."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from fundoscope.clinical.programme import Programme
@@ -10,7 +10,8 @@ from fundoscope.errors import InputError
 from fundoscope.files import write_csv
 from fundoscope.screening.result import Answer, Result
 from fundoscope.screening.visits import Visit
-from fundoscope.studies.schema import INFANT, Finding
+from fundoscope.studies.marks import Point
+from fundoscope.studies.schema import INFANT, Finding, mask_head
 
 FIXED_COLUMNS = ("image", "patient", "eye", "date", "status", "triage", "reason", "population")
 PATIENT_COLUMNS = ("patient", "date", "triage", "reason", "right_eye", "left_eye")
@@ -32,11 +33,20 @@ def answer_cells(name: str, finding: Finding, answer: Answer) -> dict[str, objec
     return {**cells, name: finding.classes[answer.call]}
 
 
-def result_columns(findings: Mapping[str, Finding]) -> list[str]:
+def point_cells(name: str, point: Point | None) -> dict[str, object]:
+    x, y = (round(point[0], 1), round(point[1], 1)) if point else (None, None)
+    return {f"{name}_x": x, f"{name}_y": y}
+
+
+def result_columns(
+    findings: Mapping[str, Finding], points: Iterable[str] = (), masks: Iterable[str] = ()
+) -> list[str]:
     columns = list(FIXED_COLUMNS)
     for name, finding in findings.items():
         if name != INFANT:  # `population` says it.
             columns += [*probability_columns(name, finding), name]
+    columns += [column for name in points for column in point_cells(name, None)]
+    columns += map(mask_head, masks)
     if twice := {column for column in (*columns, "site") if [*columns, "site"].count(column) > 1}:
         raise InputError(
             f"A finding cannot be named {', '.join(sorted(twice))}: the results have such a column."
@@ -45,7 +55,11 @@ def result_columns(findings: Mapping[str, Finding]) -> list[str]:
 
 
 def write_results(
-    path: Path, results: Sequence[Result], findings: Mapping[str, Finding], programme: Programme
+    path: Path,
+    results: Sequence[Result],
+    columns: Sequence[str],
+    findings: Mapping[str, Finding],
+    programme: Programme,
 ) -> None:
     def row(result: Result) -> dict[str, object]:
         entry = result.entry
@@ -62,9 +76,11 @@ def write_results(
         }
         for name, answer in result.answers.items():
             cells |= answer_cells(name, findings[name], answer)
-        return cells
+        for name, point in result.points.items():
+            cells |= point_cells(name, point)
+        return cells | {mask_head(name): path for name, path in result.masks.items()}
 
-    write_csv(path, [*result_columns(findings), *_site_column(results)], map(row, results))
+    write_csv(path, [*columns, *_site_column(results)], map(row, results))
 
 
 def write_patients(path: Path, visits: Sequence[Visit], programme: Programme) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from fundoscope.clinical.programme import Programme
 from fundoscope.clinical.terms import Eye, Triage
@@ -11,13 +12,8 @@ from fundoscope.screening.result import Result
 
 def deciding(results: Sequence[Result]) -> list[Result]:
     """Of one eye's photographs, those that count, worst first. A good one replaces a failed one."""
-
-    # With no date, a photograph in another folder may be from another year.
-    def sitting(result: Result) -> object:
-        return result.entry.date or result.entry.path.parent
-
-    retaken = {sitting(result) for result in results if result.triage is not Triage.RETAKE}
-    standing = [r for r in results if r.triage is not Triage.RETAKE or sitting(r) not in retaken]
+    retaken = {result.sitting for result in results if result.triage is not Triage.RETAKE}
+    standing = [r for r in results if r.triage is not Triage.RETAKE or r.sitting not in retaken]
     return sorted(standing, key=lambda r: (r.triage.rank, r.within_days or 0, -len(r.signs)))
 
 
@@ -37,7 +33,26 @@ class Visit:
 
     def eye_triage(self, eye: Eye | None) -> Triage | None:
         results = deciding(self.of_eye(eye))
+        if eye in self.unseen_eyes:
+            return Triage.RETAKE
         return results[0].triage if results else None
+
+    @cached_property
+    def unseen_eyes(self) -> list[Eye]:
+        """Those that would be cleared on photographs that are all of the other eye."""
+        seen = {result.side for result in self.results if result.triage is not Triage.RETAKE}
+        worst = {eye: deciding(self.of_eye(eye))[:1] for eye in Eye if eye not in seen}
+        cleared = [eye for eye, own in worst.items() if own and own[0].triage is Triage.ROUTINE]
+        return cleared if self.results[0].entry.patient else []
+
+    @property
+    def in_both_eyes(self) -> str:
+        """What it means that a sign, such as a swollen disc, is on both sides."""
+        right, left = (
+            [s.both_eyes for r in self.results if r.side is eye for s in r.signs if s.both_eyes]
+            for eye in Eye
+        )
+        return " ".join(f"{words}." for words in dict.fromkeys(right) if words in left)
 
     @property
     def missing_eyes(self) -> list[Eye]:
@@ -67,13 +82,15 @@ class Visit:
             return "With no patient id, this photograph stands alone and tells of one eye only."
         if self.missing_eyes and self.of_eye(None):
             return "It is not known that both eyes were photographed: give each photograph's side."
-        return " ".join(f"There is no photograph of the {eye} eye." for eye in self.missing_eyes)
+        gaps = [f"There is no photograph of the {eye} eye." for eye in self.missing_eyes]
+        gaps += [f"No photograph looks like the {eye} eye." for eye in self.unseen_eyes]
+        return " ".join(gaps)
 
     def reason(self, programme: Programme) -> str:
-        parts = []
+        parts = [self.in_both_eyes]
         for eye in (*Eye, None):
             if results := deciding(self.of_eye(eye)):
-                told = [results[0], *(r for r in results if r.signs)]
+                told = [results[0], *(r for r in results if r.signs or r.mix_up)]
                 side = f"{eye.capitalize()} eye: " if eye else ""
                 if not eye and len(self.results) > 1:
                     side = "Side not known: "

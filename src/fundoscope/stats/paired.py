@@ -50,12 +50,12 @@ def paired_differences(
         raise InputError("The raters have no metric in common. Give calls for both.")
     draws = bootstrap.draws([measure.statistic for pair in pairs.values() for measure in pair])
     return {
-        name: _difference(bootstrap, *pairs[name], gaps, is_share=name in SHARES)
+        name: difference(bootstrap, *pairs[name], gaps, is_share=name in SHARES)
         for name, gaps in zip(pairs, draws[::2] - draws[1::2], strict=True)
     }
 
 
-def _difference(
+def difference(
     bootstrap: Bootstrap, one: Measure, other: Measure, draws: Floats, *, is_share: bool
 ) -> Difference:
     if reason := one.reason or other.reason:

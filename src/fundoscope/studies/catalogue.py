@@ -16,8 +16,16 @@ def built_in_names() -> list[str]:
 
 
 @cache
+def grading_studies() -> list[Study]:
+    """Those whose scales a bare column can be known by. The disc's studies share their words."""
+    studies = map(load_study, built_in_names())
+    return [study for study in studies if study.view.region == "field" and not study.structures]
+
+
 def built_in_findings() -> dict[str, Finding]:
-    return {n: f for study in built_in_names() for n, f in load_study(study).findings.items()}
+    return {
+        name: finding for study in grading_studies() for name, finding in study.findings.items()
+    }
 
 
 def load_study(study: str) -> Study:
@@ -25,13 +33,14 @@ def load_study(study: str) -> Study:
     path = Path(study) if study.lower().endswith(".toml") else _built_in(study)
     values = read_toml(path)
     included = values.pop("include", [])
-    findings: dict[str, Any] = {}
-    for name in included if isinstance(included, list) else [included]:
-        findings |= read_toml(_built_in(name))["findings"]
-    own = values.get("findings", {})
-    if isinstance(own, dict) and all(isinstance(finding, dict) for finding in own.values()):
-        # A study may change single settings of a finding that it includes.
-        values["findings"] = findings | {name: findings.get(name, {}) | own[name] for name in own}
+    names = included if isinstance(included, list) else [included]
+    others = [read_toml(_built_in(name)) for name in names]
+    for part in ("findings", "sources", "masks", "points"):
+        theirs: dict[str, Any] = {n: f for other in others for n, f in other.get(part, {}).items()}
+        own = values.get(part, {})
+        if isinstance(own, dict) and all(isinstance(finding, dict) for finding in own.values()):
+            # A study may change single settings of a finding that it includes.
+            values[part] = theirs | {name: theirs.get(name, {}) | own[name] for name in own}
     return checked(Study, {"name": "_".join(path.stem.replace("-", " ").split()), **values}, path)
 
 

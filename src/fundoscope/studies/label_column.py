@@ -11,7 +11,7 @@ from fundoscope.cohorts.sheet import column_name
 from fundoscope.cohorts.values import YES_NO, parse_yes_no, plain, words_of
 from fundoscope.errors import InputError
 from fundoscope.studies.labels import column_names
-from fundoscope.studies.schema import MOST_CLASSES, Finding
+from fundoscope.studies.schema import MOST_CLASSES, Finding, Study
 
 log = logging.getLogger(__name__)
 
@@ -87,13 +87,16 @@ def label_column(entries: Sequence[Entry], label: str | None) -> str | None:
     return CLASS_COLUMN if any(set(e.cells) == {CLASS_COLUMN} for e in entries) else None
 
 
-def finding_of_label(
-    column: str, entries: Sequence[Entry], findings: Mapping[str, Finding], *, yes_no: str | None
-) -> str:
-    """Which of a trained model's findings the column holds."""
-    values = spellings(entries, column)
-    if name := finding_in(column, values, findings, yes_no=yes_no):
+def finding_of_label(column: str, entries: Sequence[Entry], studies: Sequence[Study]) -> str:
+    """Which of the studies' findings, or of those that they are derived from, the column holds."""
+    values, yes_no = spellings(entries, column), studies[0].yes_no
+    findings = {name: f for study in studies for name, f in study.findings.items()}
+    sources = {name: f for study in studies for name, f in study.sources.items()}
+    if name := finding_in(column, values, findings | sources, yes_no=yes_no):
         return name
+    for name, source in sources.items():
+        if source.kind == "nominal" and None not in map(source.class_of, values):
+            return name
     if len(findings) == 1:
         return next(iter(findings))
     raise InputError(

@@ -9,7 +9,7 @@ from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.sheet import column_name
 from fundoscope.cohorts.values import plain
 from fundoscope.errors import refuse_if_any
-from fundoscope.studies.schema import Finding
+from fundoscope.studies.schema import PICTURED_SIDE, Finding
 
 UNKNOWN = -1
 Labels = dict[str, NDArray[np.int64]]
@@ -36,6 +36,8 @@ def read_labels(entries: Sequence[Entry], findings: Mapping[str, Finding]) -> La
 def _read(
     entries: Sequence[Entry], name: str, finding: Finding, problems: list[str]
 ) -> NDArray[np.int64]:
+    if name == PICTURED_SIDE:
+        return np.array([finding.classes.index(e.eye) if e.eye else UNKNOWN for e in entries])
     names = column_names(name, finding)
     numbers: dict[str, int | None] = {}
     labels = np.full(len(entries), _NO_COLUMN)
@@ -54,7 +56,7 @@ def _read(
         if (number := numbers[text]) is None:
             problems.append(
                 f"{entry.origin}: {columns[0]} is {text!r}. Accepted: {_accepted(finding)},"
-                " or an empty cell if unknown."
+                f" or an empty cell if unknown. {finding.advice}".rstrip()
             )
         else:
             labels[row] = number

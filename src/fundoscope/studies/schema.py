@@ -5,19 +5,22 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from fundoscope.clinical.terms import Population, Triage
+from fundoscope.clinical.terms import Eye, Population, Triage
 from fundoscope.cohorts.values import parse_yes_no, plain
 from fundoscope.tomlfile import Settings
 
 GRADABLE = "gradable"
-FULL_VIEW = "full_view"
 INFANT = "infant"
-ABOUT_THE_PHOTOGRAPH = (GRADABLE, FULL_VIEW, INFANT)
+PICTURED_SIDE = "pictured_side"
+ABOUT_THE_PHOTOGRAPH = (GRADABLE, INFANT, PICTURED_SIDE)
 """These findings decide whether and how a photograph is graded. All others are about the eye."""
+
+DISC, FOVEA, SWOLLEN = "disc", "fovea", "disc_swollen"
 
 BUNDLED = "bundled"
 MOST_CLASSES = 100
 
+Method = Literal["probe", "finetune"]
 Share = Annotated[float, Field(gt=0, le=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w+$")]
 
@@ -30,6 +33,8 @@ class Finding(Settings):
     """Other spellings of a class. Reports use the first."""
     columns: tuple[str, ...] = ()
     """Other names of the finding's column."""
+    advice: str = ""
+    """Said when a table holds a class that is not among these."""
     derive: dict[str, dict[str, tuple[str, ...]]] = {}
     """For each class, the classes of other findings that imply it. The first match wins."""
     normal: tuple[str, ...] = ()
@@ -95,7 +100,9 @@ class Finding(Settings):
     def steps(self) -> tuple[int, ...]:
         """Each has a threshold, on the probability of that class or a later one."""
         if self.kind == "nominal":
-            return (self.first_positive,) if self.first_positive else ()
+            last, first = len(self.classes) - 1, self.first_positive
+            gravest = (last,) if last > first and self.classes[last] in self.sensitivity else ()
+            return (first, *gravest) if first else ()
         return tuple(range(1, len(self.classes)))
 
     def triage_of(self, number: int, *, graded: Collection[str]) -> Triage | None:
@@ -121,8 +128,35 @@ class Finding(Settings):
         return (self.words.get(name) or (name,))[0]
 
 
+class Structure(Settings):
+    """A finding that has a place: a mask or a point."""
+
+    title: str = ""
+    columns: tuple[str, ...] = ()
+    """Other names of a mask's column, or of what comes before a point's `_x` and `_y`."""
+    weight: float = Field(default=1, gt=0)
+
+
+class MaskFinding(Structure):
+    fine: bool = False
+    """Too thin or small for the view's size, so it is found tile by tile at its `detail`."""
+    centrelines: bool = False
+    """It is made of lines, so it is scored by clDice too."""
+
+
+def mask_head(name: str) -> str:
+    return f"{name}_mask"
+
+
+def point_head(name: str) -> str:
+    return f"{name}_point"
+
+
 class View(Settings):
+    region: Literal["field", "disc"] = "field"
     size: int = Field(default=448, ge=32, le=2048)
+    detail: int = Field(default=960, ge=32, le=4096)
+    """The field's width in pixels, for fine masks."""
     contrast: Literal["none", "local", "clahe"] = "local"
 
 
@@ -142,7 +176,13 @@ class Schedule(Settings):
     balance: float = Field(default=0.5, ge=0, le=1)
     """0 draws photographs as they come; 1 draws every class equally often."""
     spoil: float = Field(default=0, ge=0, lt=1)
-    """The share of photographs that are spoiled to teach `gradable` and `full_view`."""
+    """The share of photographs that are spoiled to teach `gradable`."""
+    tiles: int = Field(default=12, ge=1, le=1000)
+    """Drawn in each epoch for each photograph that has a fine mask."""
+    clutter: float = Field(default=0, ge=0, le=1)
+    """The share of a U-Net's pictures that get made-up disease. Not for masks of disease."""
+    swell: float = Field(default=0, ge=0, lt=1)
+    """The share of discs that are not `disc_swollen` and are shown as if they were."""
     validation: float = Field(default=0.2, gt=0, lt=1)
 
 
@@ -151,6 +191,7 @@ class Study(Settings):
     title: str = ""
     population: Population | None = None
     """Whom its models grade. If not given, it is told from the training photographs."""
+    method: Method = "probe"
     backbone: str = BUNDLED
     pretrained: bool = True
     terms: str = ""
@@ -161,6 +202,15 @@ class Study(Settings):
     findings: dict[Name, Finding] = {}
     sources: dict[Name, Finding] = {}
     """Findings with no head, whose columns are read because others are derived from them."""
+    masks: dict[Name, MaskFinding] = {}
+    points: dict[Name, Structure] = {}
+    """A point and a mask of the same name are one structure, and the point is its centre."""
+
+    @property
+    def structures(self) -> dict[str, Structure]:
+        """By the name of the head, masks first. A study that has any trains a U-Net."""
+        masks: dict[str, Structure] = {mask_head(name): m for name, m in self.masks.items()}
+        return masks | {point_head(name): point for name, point in self.points.items()}
 
     @property
     def labelled(self) -> dict[str, Finding]:
@@ -179,8 +229,14 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.structures:
+            self._check_unet()
+        if self.schedule.swell and self.view.region != "disc":
+            raise ValueError("swell is for a view of the disc")
         for name, finding in self.labelled.items():
-            if name in ABOUT_THE_PHOTOGRAPH and finding.kind != "binary":
+            if name == PICTURED_SIDE and (finding.classes != tuple(Eye) or not self.structures):
+                raise ValueError(f"{name} has the classes right and left, and goes with a U-Net")
+            if name in (GRADABLE, INFANT) and finding.kind != "binary":
                 raise ValueError(f"the finding {name!r} must be binary")
             for source, classes in (
                 pair for rule in finding.derive.values() for pair in rule.items()
@@ -190,3 +246,14 @@ class Study(Settings):
                 if not set(classes) <= set(accepted := self.labelled[source].classes):
                     raise ValueError(f"{name}: {classes} are not all among {source}'s {accepted}")
         return self
+
+    def _check_unet(self) -> None:
+        view, schedule = self.view, self.schedule
+        if others := [name for name in self.findings if name != PICTURED_SIDE]:
+            raise ValueError(f"train {', '.join(others)} in a study with no masks or points")
+        if view.size % 32 or view.size < 64 or view.region != "field":
+            raise ValueError("a U-Net views the field, at a multiple of 32 px from 64 up")
+        if view.detail < view.size and any(mask.fine for mask in self.masks.values()):
+            raise ValueError(f"the view's detail, {view.detail} px, is less than its size")
+        if schedule.frozen_stages or schedule.spoil or schedule.start_scale < 1:
+            raise ValueError("frozen_stages, spoil and start_scale are not for masks or points")

@@ -11,7 +11,7 @@ from fundoscope.models.card import OperatingPoint, Score
 from fundoscope.models.model import at_least, calibrated, call, consistent_calls
 from fundoscope.stats.ranking import roc_curve
 from fundoscope.studies.labels import UNKNOWN, Labels
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, FULL_VIEW, GRADABLE, Finding
+from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, GRADABLE, Finding
 from fundoscope.training.probe import cross_entropy
 
 Floats = NDArray[np.float64]
@@ -62,7 +62,7 @@ def _operating_point(
         if finding.catch_all:
             scores = np.where(referred & (truth >= step), 1, scores)
         threshold = _threshold(finding, step, scores, truth, sites)
-        if name in (GRADABLE, FULL_VIEW) and not finding.sensitivity:
+        if name == GRADABLE and not finding.sensitivity:
             threshold = max(threshold, _quality_threshold(scores, truth))
         thresholds.append(threshold)
     return point.model_copy(update={"thresholds": tuple(thresholds)})

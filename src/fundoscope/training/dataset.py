@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +14,16 @@ from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import hold_out
 from fundoscope.cohorts.survey import survey
 from fundoscope.errors import InputError
+from fundoscope.models.anatomy import anatomy_by, disc_crop
+from fundoscope.models.file import ANATOMY, bundled_model
 from fundoscope.models.record import Recorded
+from fundoscope.models.structures import rim_for
+from fundoscope.photos.crop import Crop, Fundus
+from fundoscope.photos.field import RIM, Square
 from fundoscope.studies.labels import UNKNOWN, Labels, read_labels
-from fundoscope.studies.schema import Finding
+from fundoscope.studies.marks import Marks, read_marks
+from fundoscope.studies.schema import Study, mask_head, point_head
+from fundoscope.workers import in_parallel
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +41,10 @@ class Dataset:
     fingerprints: NDArray[np.int8]
     field_widths: NDArray[np.float64]
     validation: NDArray[np.bool_]
+    marks: list[Marks]
+    discs: list[Square | None]
+    """Where the study views the disc: each photograph's square about it."""
+    rim: float = RIM
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -41,6 +52,21 @@ class Dataset:
     @property
     def sites(self) -> NDArray[np.str_]:
         return np.array([entry.site for entry in self.entries])
+
+    def identities(self) -> list[str]:
+        """For each photograph, equal only if its crops, masks and points are."""
+        parts = zip(self.digests, self.marks, self.discs, strict=True)
+        return [repr((digest, marks.identity, disc)) for digest, marks, disc in parts]
+
+    def crop(self, row: int, size: int) -> Crop:
+        """As screening cuts it."""
+        fundus, disc = Fundus(self.entries[row].path), self.discs[row]
+        return disc_crop(fundus, disc, size) if disc else fundus.crop(size, rim=self.rim)
+
+    def viewable(self) -> "Dataset":
+        """Without the photographs in which a study of the disc has nothing to look at."""
+        found = np.flatnonzero(list(map(bool, self.discs)))
+        return self.take(found) if len(found) else self
 
     def take(self, rows: Rows) -> "Dataset":
         return Dataset(
@@ -51,6 +77,9 @@ class Dataset:
             fingerprints=self.fingerprints[rows],
             field_widths=self.field_widths[rows],
             validation=self.validation[rows],
+            marks=[self.marks[row] for row in rows],
+            discs=[self.discs[row] for row in rows],
+            rim=self.rim,
         )
 
     def record(self, use: str) -> list[Recorded]:
@@ -71,6 +100,8 @@ class Dataset:
         """Each photograph's site and the rarest of its labels there."""
         own = [
             [(entry.site, name, int(labels[row])) for name, labels in self.labels.items()]
+            + [(entry.site, mask_head(name), 0) for name in self.marks[row].masks]
+            + [(entry.site, point_head(name), 0) for name in self.marks[row].points]
             for row, entry in enumerate(self.entries)
         ]
         counts = Counter(label for labels in own for label in labels)
@@ -108,11 +139,9 @@ class Dataset:
                 moved,
             )
         free, learned = ~np.isin(sites, sites[named]), self.learned_by(inherited)
-        if len(set(groups[free & ~learned])) >= 2:
-            share *= free.sum() / (free & ~learned).sum()
-            free &= ~learned
+        barred = set(groups[learned]) if len(set(groups[free & ~learned])) >= 2 else set()
         pool = self.take(np.flatnonzero(free))
-        held = hold_out(pool.groups, pool.strata(), share=share, seed=seed)
+        held = hold_out(pool.groups, pool.strata(), share=share, seed=seed, barred=barred)
         validation |= np.isin(groups, groups[free][held])
         if seen := int((validation & learned).sum()):
             log.warning(
@@ -126,16 +155,23 @@ class Dataset:
         return replace(self, validation=validation)
 
 
-def gather_dataset(entries: Sequence[Entry], findings: Mapping[str, Finding]) -> Dataset:
+def gather_dataset(entries: Sequence[Entry], study: Study) -> Dataset:
     """Leave out `test` rows, all that is linked to them, and rows with no label."""
-    labels = read_labels(entries, findings)
-    labelled = np.any([values != UNKNOWN for values in labels.values()], axis=0)
+    labels, marks = read_labels(entries, study.labelled), read_marks(entries, study)
+    known = [values != UNKNOWN for values in labels.values()]
+    labelled = np.any([*known, list(map(bool, marks))], axis=0)
     test = np.array([entry.split is Split.TEST for entry in entries])
-    if not (labelled & ~test).any():
-        columns = dict.fromkeys(column for entry in entries for column in entry.cells)
+    columns = ", ".join(dict.fromkeys(column for entry in entries for column in entry.cells))
+    if study.structures and not any(own for own, out in zip(marks, test, strict=True) if not out):
+        wanted = [*map(mask_head, study.masks), *(f"{n}_x with {n}_y" for n in study.points)]
         raise InputError(
-            f"No row outside the test split has a label for {', '.join(findings)}. The columns are"
-            f" {', '.join(columns)}. Name the one with the labels with --label."
+            f"No row outside the test split has a mask or a point. Give any of {', '.join(wanted)}."
+            f" The columns are {columns}."
+        )
+    if not (labelled & ~test).any():
+        raise InputError(
+            f"No row outside the test split has a label for {', '.join(study.labelled)}. The"
+            f" columns are {columns}. Name the one with the labels with --label."
         )
     seen = survey(entries)
     leaking = ~test & np.isin(seen.groups, np.array(seen.groups)[test])
@@ -175,5 +211,29 @@ def gather_dataset(entries: Sequence[Entry], findings: Mapping[str, Finding]) ->
         fingerprints=seen.fingerprints,
         field_widths=seen.field_widths,
         validation=np.zeros(len(entries), bool),
+        marks=marks,
+        discs=[None] * len(entries),
+        rim=rim_for(study),
     )
-    return everything.take(np.array(sorted(np.flatnonzero(usable).tolist(), key=order)))
+    dataset = everything.take(np.array(sorted(np.flatnonzero(usable).tolist(), key=order)))
+    return _with_discs(dataset) if study.view.region == "disc" else dataset
+
+
+def _with_discs(dataset: Dataset) -> Dataset:
+    anatomy = bundled_model(ANATOMY)
+    discs = list(
+        in_parallel(
+            lambda entry: anatomy_by(anatomy, Fundus(entry.path)).likely_disc_square,
+            dataset.entries,
+            "Finding discs",
+        )
+    )
+    if lost := [e.image for e, disc in zip(dataset.entries, discs, strict=True) if not disc]:
+        problem = f"No disc was found in {len(lost)} photographs, such as {', '.join(lost[:3])}"
+        if len(lost) > len(discs) / 2:
+            raise InputError(
+                f"{problem}. If they are close-ups of another kind, give a study file whose view"
+                ' has region = "field".'
+            )
+        log.warning("%s. They teach nothing, and in a fold count as not graded.", problem)
+    return replace(dataset, discs=discs)

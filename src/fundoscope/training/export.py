@@ -10,7 +10,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from fundoscope.training.network import Network, pool
+from fundoscope.training.network import Network
 
 PREFIX = "network."
 
@@ -20,32 +20,21 @@ class _Outputs(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, view: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        # The last layers have learned to see every picture as some eye. The middle ones have not.
-        stages, middle = self.network.stages, []
-        hooks = [
-            self.network.backbone.get_submodule(stages[place]).register_forward_hook(
-                lambda _module, _inputs, output: middle.append(self.network.as_maps(output))
-            )
-            for place in {len(stages) // 2, len(stages) * 3 // 4}
-        ]
-        maps = self.network.as_maps(self.network.backbone.forward_features(view))
-        for hook in hooks:
-            hook.remove()
-        texture = torch.cat([stage.mean(dim=(2, 3)) for stage in middle], dim=1)
-        return pool(maps), maps, texture
+    def forward(self, view: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.network.outputs(view).values())
 
 
 def to_graph(network: Network, size: int) -> bytes:
     """Weights keep their PyTorch names, unfused, so that they can be trained further."""
     outputs = _Outputs(network.cpu().to(memory_format=torch.contiguous_format)).eval()
+    view = torch.zeros(1, 3, size, size)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             outputs,
-            (torch.zeros(1, 3, size, size),),
+            (view,),
             input_names=["view"],
-            output_names=["features", "maps", "texture"],
+            output_names=list(network.outputs(view)),
             opset_version=18,
             optimize=False,
             verbose=False,

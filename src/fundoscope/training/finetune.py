@@ -7,7 +7,7 @@ import logging
 import math
 import platform
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,50 +20,15 @@ from fundoscope.errors import InputError
 from fundoscope.files import replacing
 from fundoscope.models.card import Epoch
 from fundoscope.models.model import Head
-from fundoscope.studies.labels import UNKNOWN
 from fundoscope.studies.schema import Study
 from fundoscope.training.batches import Batch, Batches
 from fundoscope.training.dataset import Dataset
+from fundoscope.training.learner import Learner
 from fundoscope.training.network import Network
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 60
-
-
-class Classifier(nn.Module):
-    def __init__(self, network: Network, study: Study) -> None:
-        super().__init__()
-        self.network = network
-        self.dropout = nn.Dropout(study.schedule.dropout)
-        self.findings = list(study.findings.values())
-        self.sizes = [len(finding.classes) for finding in self.findings]
-        self.heads = nn.LazyLinear(sum(self.sizes))
-        with torch.no_grad():
-            self.eval().forward(torch.zeros(1, 3, study.view.size, study.view.size))
-            self.heads.weight.zero_()
-            self.heads.bias.zero_()
-
-    def forward(self, views: Tensor) -> Tensor:
-        features = self.dropout(self.network(views))
-        with torch.autocast(views.device.type, enabled=False):
-            logits: Tensor = self.heads(features)
-        return logits
-
-    def loss(self, batch: Batch) -> Tensor:
-        """For each finding, the sum over the photographs whose label is known."""
-        device = self.heads.weight.device
-        views = torch.from_numpy(batch.views).to(device).permute(0, 3, 1, 2)
-        labels = torch.from_numpy(batch.labels).to(device)
-        with _mixed_precision(device):
-            logits = self(views).split(self.sizes, dim=1)
-        return torch.stack(
-            [
-                finding.weight
-                * nn.functional.cross_entropy(own, truth, ignore_index=UNKNOWN, reduction="sum")
-                for finding, own, truth in zip(self.findings, logits, labels.T, strict=True)
-            ]
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,11 +39,18 @@ class Finetuned:
 
 
 def finetune(
-    network: Network, study: Study, dataset: Dataset, *, seed: int, folder: Path
+    network: Network,
+    study: Study,
+    dataset: Dataset,
+    *,
+    heads: Mapping[str, Head],
+    seed: int,
+    folder: Path,
 ) -> Finetuned:
     """Return the epoch that validates best, or the last. A rerun resumes from `folder`."""
     _keep_freed_memory()
-    run = _Run(network, study, Batches(dataset, study, seed=seed, folder=folder), seed=seed)
+    batches = Batches(dataset, study, seed=seed, folder=folder)
+    run = _Run(Learner(network, study, heads), batches, seed=seed)
     checkpoint = folder / f"{_identity(network, study, dataset, seed)}.checkpoint"
     if checkpoint.exists():
         run.restore(torch.load(checkpoint, map_location=run.device, weights_only=True))
@@ -98,26 +70,19 @@ def finetune(
             time.monotonic() - started,
         )
     best = run.best.cpu()
-    weights, biases = best.heads.weight.detach(), best.heads.bias.detach()
-    heads = {
-        name: Head(weight=weight.numpy(), bias=bias.numpy())
-        for name, weight, bias in zip(
-            study.findings, weights.split(best.sizes), biases.split(best.sizes), strict=True
-        )
-    }
-    return Finetuned(network=best.network, heads=heads, epochs=tuple(run.epochs))
+    return Finetuned(network=best.network, heads=best.learned_heads(), epochs=tuple(run.epochs))
 
 
 class _Run:
     """All that changes during fine-tuning, and so all that a checkpoint holds."""
 
-    def __init__(self, network: Network, study: Study, batches: Batches, *, seed: int) -> None:
-        self.schedule, self.batches, self.seed = study.schedule, batches, seed
+    def __init__(self, learner: Learner, batches: Batches, *, seed: int) -> None:
+        self.schedule, self.batches, self.seed = learner.study.schedule, batches, seed
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.live = Classifier(network, study).to(self.device).to(memory_format=torch.channels_last)
+        self.live = learner.to(self.device).to(memory_format=torch.channels_last)
         # A running average of the weights is steadier than any one step's.
         self.average, self.best = copy.deepcopy(self.live), copy.deepcopy(self.live)
-        self.frozen = network.first_stages(self.schedule.frozen_stages)
+        self.frozen = learner.network.first_stages(self.schedule.frozen_stages)
         parameters = list(self.live.parameters())
         groups: list[dict[str, Any]] = [
             {
@@ -143,11 +108,11 @@ class _Run:
         total = self.schedule.epochs * self.batches.steps
         head_steps = min(round(self.schedule.head_epochs * self.batches.steps), total // 2)
         torch.manual_seed(self.seed * total + done)  # So that a resumed run drops the same units.
-        self._freeze([self.live.network] if done < head_steps else self.frozen)
+        self._freeze([self.live.network.backbone] if done < head_steps else self.frozen)
         for group in self.optimiser.param_groups:
             group["lr"] = self.schedule.learning_rate * _rate(done - head_steps, total - head_steps)
 
-        loss = self.live.loss(batch).sum() / len(batch.labels)
+        loss = torch.stack(list(self.live.loss(batch).values())).sum() / len(batch.labels)
         if not loss.isfinite():
             raise InputError("Training diverged. Lower the study's learning_rate.")
         self.optimiser.zero_grad()
@@ -171,10 +136,10 @@ class _Run:
 
     @torch.no_grad()
     def end_epoch(self) -> Epoch:
-        kept = torch.tensor([not finding.auxiliary for finding in self.average.findings])
+        aside = {name for name, f in self.average.study.findings.items() if f.auxiliary}
         total, count = 0.0, 0
         for batch in self.batches.validation():
-            total += self.average.loss(batch).cpu()[kept].sum().item()
+            total += sum(v.item() for n, v in self.average.loss(batch).items() if n not in aside)
             count += len(batch.labels)
         epoch = Epoch(training_loss=float(np.mean(self.losses)), validation_loss=total / count)
         improved = all(epoch.validation_loss < earlier.validation_loss for earlier in self.epochs)
@@ -215,19 +180,11 @@ def _floats(module: nn.Module) -> list[Tensor]:
     return [t for t in (*module.parameters(), *module.buffers()) if t.is_floating_point()]
 
 
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    # On a processor without bfloat16 instructions, it would be emulated and far slower.
-    return torch.autocast(
-        device.type, enabled=device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    )
-
-
 def _identity(network: Network, study: Study, dataset: Dataset, seed: int) -> str:
     """A checkpoint is resumed only by a run that would have come to the same weights."""
     heads = [(f.classes, f.weight, f.auxiliary, bool(f.strong)) for f in study.findings.values()]
-    digest = hashlib.sha256(
-        repr((study.backbone, study.view, study.schedule, heads, seed, dataset.digests)).encode()
-    )
+    settings = study.backbone, study.view, study.schedule, heads, study.structures, seed
+    digest = hashlib.sha256(repr((settings, dataset.identities())).encode())
     for array in (
         dataset.validation,
         dataset.sites,

@@ -2,24 +2,31 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from fundoscope import __version__
 from fundoscope.errors import InputError
-from fundoscope.models.card import Card, Epoch, Method, Training
+from fundoscope.models.card import Card, Epoch, Training
 from fundoscope.models.encoder import Encoder
 from fundoscope.models.model import Model
 from fundoscope.photos.exposure import SMALLEST_FIELD
 from fundoscope.studies.labels import UNKNOWN
-from fundoscope.studies.schema import ABOUT_THE_PHOTOGRAPH, Finding, Study
+from fundoscope.studies.schema import (
+    ABOUT_THE_PHOTOGRAPH,
+    PICTURED_SIDE,
+    Method,
+    Study,
+    mask_head,
+    point_head,
+)
 from fundoscope.training.calibration import fit_operating_points, score, shortfall
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.examples import Example, labels_of, with_spoiled_copies
 from fundoscope.training.features import FeatureCache
 from fundoscope.training.fences import fit_fence
+from fundoscope.training.placing import with_mask_thresholds
 from fundoscope.training.probe import fit_head
 from fundoscope.training.start import Start
 
@@ -55,9 +62,16 @@ def trainable(study: Study, dataset: Dataset) -> Study:
                     name,
                     ", ".join(one_sided),
                 )
+    marks = [dataset.marks[row] for row in np.flatnonzero(~dataset.validation)]
+    masks = {n: m for n, m in study.masks.items() if any(own.masks.get(n) for own in marks)}
+    points = {n: p for n, p in study.points.items() if any(own.points.get(n) for own in marks)}
+    whole, study = study, study.model_copy(update={"masks": masks, "points": points})
+    unlabelled += [name for name in whole.structures if name not in study.structures]
     if unlabelled:
         log.info("Left out %s: the tables have no labels for them.", ", ".join(unlabelled))
-    if all(finding.auxiliary for finding in kept.values()):
+    if whole.structures and not study.structures:
+        raise InputError("There is nothing to train: no training photograph has a mask or a point.")
+    if not study.structures and all(finding.auxiliary for finding in kept.values()):
         raise InputError("There is nothing to train: no finding has examples of two classes.")
     return study.keeping(kept)
 
@@ -81,9 +95,12 @@ def fit(
         from fundoscope.training.export import to_graph
         from fundoscope.training.finetune import finetune
 
-        tuned = finetune(network, study, dataset, seed=seed, folder=folder)
+        tuned = finetune(network, study, dataset, heads=start.heads, seed=seed, folder=folder)
         encoder = Encoder(to_graph(tuned.network, study.view.size), study.view)
-        heads, epochs = {name: tuned.heads[name] for name in findings}, tuned.epochs
+        heads, epochs = (
+            {name: tuned.heads[name] for name in (*findings, *study.structures)},
+            tuned.epochs,
+        )
         rows = rows[:ENOUGH_FOR_A_GATE]  # In the order of their digests, so a random sample.
     else:
         encoder = start.encoder
@@ -111,12 +128,12 @@ def fit(
             for name, f in findings.items()
         }
 
-    logits = {name: head.logits(features.pooled[held]) for name, head in heads.items()}
+    logits = {name: heads[name].logits(features.pooled[held]) for name in findings}
     truth = {name: values[held] for name, values in labels.items()}
     points = fit_operating_points(findings, logits, truth, dataset.sites[origins][held])
     groups = np.array(dataset.groups)[origins][held]
     for name, finding in findings.items():
-        if lack := shortfall(finding, truth[name], groups):
+        if name != PICTURED_SIDE and (lack := shortfall(finding, truth[name], groups)):
             log.warning("The threshold of %s cannot be relied on: validation has %s.", name, lack)
     card = Card(
         fundoscope_version=__version__,
@@ -125,7 +142,7 @@ def fit(
         ),
         terms=tuple(dict.fromkeys(filter(None, (*start.terms, study.terms)))),
         smallest_field=min(SMALLEST_FIELD, int(0.9 * np.quantile(dataset.field_widths, 0.05))),
-        training=_summary(dataset, findings, start, method, epochs),
+        training=_summary(dataset, study.keeping(findings), start, method, epochs),
         operating_points=points,
         scores=score(findings, points, logits, truth),
     )
@@ -133,12 +150,13 @@ def fit(
     varied = [Example(row, seed=row, augmented=True) for row in rows[:VARIED_FOR_A_GATE].tolist()]
     looks = cache.encode(encoder, dataset, examples + varied).looks
     gate = {name: fit_fence(values) for name, values in looks.items()}
-    return Model(card=card, encoder=encoder, heads=heads, gate=gate)
+    model = Model(card=card, encoder=encoder, heads=heads, gate=gate)
+    return with_mask_thresholds(model, dataset) if study.structures else model
 
 
 def _summary(
     dataset: Dataset,
-    findings: Mapping[str, Finding],
+    study: Study,
     start: Start,
     method: Method,
     epochs: tuple[Epoch, ...],
@@ -157,7 +175,9 @@ def _summary(
                 label: int((dataset.labels[name] == number).sum())
                 for number, label in (*enumerate(finding.classes), (UNKNOWN, "(unknown)"))
             }
-            for name, finding in findings.items()
+            for name, finding in study.findings.items()
         },
+        marked={mask_head(n): sum(n in m.masks for m in dataset.marks) for n in study.masks}
+        | {point_head(n): sum(n in m.points for m in dataset.marks) for n in study.points},
         epochs=epochs,
     )

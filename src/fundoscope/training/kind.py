@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fundoscope.clinical.programme import load_programme
-from fundoscope.clinical.terms import Population
+from fundoscope.clinical.terms import Part, Population
 from fundoscope.models.model import Model
-from fundoscope.screening.judgement import stated_population
 from fundoscope.screening.panel import Panel
+from fundoscope.screening.population import stated_population
 from fundoscope.screening.screener import Screener
 from fundoscope.studies.labels import UNKNOWN
-from fundoscope.studies.schema import FULL_VIEW, GRADABLE, Finding, Study
+from fundoscope.studies.schema import GRADABLE, Finding, Study
 from fundoscope.training.dataset import Dataset
 from fundoscope.workers import in_parallel
 
@@ -56,8 +56,8 @@ class Kind:
 
 
 def kind_of(dataset: Dataset, study: Study) -> Kind:
-    checks = [name for name in (GRADABLE, FULL_VIEW) if not _labelled(name, dataset)]
-    if study.population and not checks:
+    # Masks and points rule nothing out, and a study with labels of quality is its own judge.
+    if study.structures or (study.population and _labelled(GRADABLE, dataset)):
         return Kind(population=study.population)
     screener = Screener(panel=Panel(), programme=load_programme())
     sample = dataset.entries[:SAMPLE]  # In the order of their digests, so a random one.
@@ -75,10 +75,22 @@ def kind_of(dataset: Dataset, study: Study) -> Kind:
         whom = " and ".join(f"{name}s" for name in usual)
         log.info("The model will grade %s; --population changes that.", whom)
 
-    readings = [reading for examination in seen for reading in examination.readings]
-    foreign = sum(not reading.accepted for reading in readings) >= many
-    failing = [name for name in checks if sum(not r.answers[name].call for r in readings) >= many]
-    waives = tuple(name for name in failing if not (foreign and name == GRADABLE))
+    results = [examination.result for examination in seen]
+    graded = [result for result in results if GRADABLE in result.answers]
+    foreign = len(results) - len(graded) >= many
+    failing = {
+        GRADABLE: 0 if foreign else sum(not result.answers[GRADABLE].call for result in graded),
+        Part.MACULA: sum(
+            Part.MACULA not in e.readings.anatomy.shows
+            for e in seen
+            if e.readings and GRADABLE in e.result.answers
+        ),
+    }
+    waives = tuple(
+        str(name)
+        for name, count in failing.items()
+        if count >= many and not _labelled(name, dataset)
+    )
     return Kind(population=population, foreign=foreign, waives=waives)
 
 

@@ -6,6 +6,9 @@ from typing import Any
 from fundoscope.cohorts.class_folders import CLASS_COLUMN
 from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.sheet import column_name
+from fundoscope.cohorts.values import parse_yes_no
+from fundoscope.errors import InputError
+from fundoscope.screening.panel import Panel
 from fundoscope.screening.tables import result_columns
 from fundoscope.studies.catalogue import built_in_findings, built_in_names, load_study
 from fundoscope.studies.label_column import (
@@ -17,7 +20,7 @@ from fundoscope.studies.label_column import (
     spellings,
 )
 from fundoscope.studies.labels import column_names
-from fundoscope.studies.schema import Study
+from fundoscope.studies.schema import BUNDLED, DISC, Study
 from fundoscope.tomlfile import checked
 
 log = logging.getLogger(__name__)
@@ -29,13 +32,34 @@ def choose_study(
     """Return the study, and entries in whose cells it finds its labels."""
     column = label_column(entries, label)
     if column and name not in built_in_names() and not name.lower().endswith(".toml"):
-        study = checked(Study, {"name": column_name(name)}, "The study")
+        study = _study_of(column_name(name), column, entries)
     else:
         study = load_study(name)
+    if column and study.structures:
+        raise InputError(
+            f"The study '{study.name}' learns masks and points, from a table's columns named as"
+            " `fundoscope studies` lists them. It takes no --label and no class folders."
+        )
     if column:
         study, entries = _with_column(study, entries, column, fixed=name.lower().endswith(".toml"))
-    result_columns(study.findings)  # Better refused now than after hours of training.
+    # Better refused now than after hours of training.
+    panel = Panel()
+    result_columns(panel.findings | study.findings, {*panel.points, *study.points}, study.masks)
     return study, entries
+
+
+def _study_of(name: str, column: str, entries: list[Entry]) -> Study:
+    """For a name of the user's own. Labels of the disc are learned from crops of the disc."""
+    values = spellings(entries, column)
+    in_words = [value for value in values if parse_yes_no(value) is None]
+    for built_in in map(load_study, ("papilledema", "disc")):
+        for own, finding in built_in.labelled.items():
+            # Yes and no could mean anything under the name `disc`, and so could "normal".
+            named = own != DISC and own in (column, name)
+            swollen = len(finding.classes) - 1 in map(finding.class_of, in_words)
+            if (named or swollen) and None not in map(finding.class_of, values):
+                return amended(built_in, name=name, method="probe", backbone=BUNDLED)
+    return checked(Study, {"name": name}, "The study")
 
 
 def _with_column(
@@ -43,20 +67,22 @@ def _with_column(
 ) -> tuple[Study, list[Entry]]:
     """The findings of a `fixed` study are the user's own, and are never set aside."""
     values = spellings(entries, column)
-    name = finding_in(column, values, study.findings, yes_no=study.yes_no)
+    name = finding_in(column, values, study.labelled, yes_no=study.yes_no)
     own_name = study.name if column == CLASS_COLUMN else column
-    if not name and fixed and study.findings:
-        name = finding_of_label(column, entries, study.findings, yes_no=study.yes_no)
+    # A swollen disc under another name would lose its urgency.
+    if not name and (fixed or study.view.region == "disc") and study.findings:
+        name = finding_of_label(column, entries, [study])
     elif not name and own_name in built_in_findings():  # The name carries rules of triage.
         name = own_name
         study = study.model_copy(update={"findings": built_in_findings()}).keeping([name])
 
     if name:
-        finding = study.findings[name]
+        finding = study.labelled[name]
         log.info("Reading %s as %s (%s).", column, name, finding.title or finding.kind)
         if column not in column_names(name, finding):  # So that `evaluate` finds it too.
             finding = finding.model_copy(update={"columns": (*finding.columns, column)})
-        changes: dict[str, object] = {"findings": {**study.findings, name: finding}}
+        part = "findings" if name in study.findings else "sources"
+        changes: dict[str, object] = {part: {**getattr(study, part), name: finding}}
     else:
         name = own_name
         finding = own_finding(column, values).model_copy(update={"title": name.replace("_", " ")})

@@ -60,7 +60,7 @@ def recalibrate(model: Model, dataset: Dataset, *, sensitivity: float | None) ->
 
     card = model.card
     findings = {**model.findings, **{name: asked[name] for name in refitted}}
-    logits = {name: head.logits(features.pooled) for name, head in model.heads.items()}
+    logits = {name: model.heads[name].logits(features.pooled) for name in findings}
     kept = {name: card.operating_points[name] for name in lacking}
     points = fit_operating_points(findings, logits, labels, dataset.sites, kept=kept)
     scores = score(findings, points, logits, labels)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from fundoscope.errors import InputError
 from fundoscope.models.encoder import Encoder
-from fundoscope.models.file import bundled_model, load_model
-from fundoscope.models.model import Model
+from fundoscope.models.file import ANATOMY, DISC_MODEL, SCREENING, bundled_model, load_model
+from fundoscope.models.model import Head, Model
 from fundoscope.studies.schema import BUNDLED, Study
 
 if TYPE_CHECKING:
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def require_pytorch() -> None:
-    if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
+    if not all(
+        map(find_spec, ("torch", "timm", "onnx", "onnxscript", "segmentation_models_pytorch"))
+    ):
         raise InputError(
             "Fine-tuning and timm backbones need the `train` extra. In the folder that you"
             ' installed fundoscope from, run: pip install ".[train]"'
@@ -33,10 +35,22 @@ class Start:
     def model(self) -> Model | None:
         backbone = self.study.backbone
         if backbone == BUNDLED:
-            return bundled_model()
+            plain = DISC_MODEL if self.study.view.region == "disc" else SCREENING
+            return bundled_model(ANATOMY if self.study.structures else plain)
         if Path(backbone).is_file() or backbone.endswith(".fundoscope"):
-            return load_model(Path(backbone))
+            model = load_model(Path(backbone))
+            if bool(model.card.study.structures) != bool(self.study.structures):
+                raise InputError(
+                    f"{backbone} cannot be the backbone of '{self.study.name}': only one of them"
+                    " has masks or points."
+                )
+            return model
         return None
+
+    @property
+    def heads(self) -> dict[str, Head]:
+        """A U-Net's last layer is narrow, and means little without the heads that shaped it."""
+        return dict(self.model.heads) if self.model and self.study.structures else {}
 
     @property
     def architecture(self) -> str:
@@ -64,7 +78,8 @@ class Start:
     def encoder(self) -> Encoder:
         """Frozen, so a model file's keeps the view that it was trained with."""
         if self.model:
-            return self.model.encoder
+            own, region = self.model.encoder, self.study.view.region
+            return Encoder(own.graph, own.view.model_copy(update={"region": region}))
         network = self.network()
         from fundoscope.training.export import to_graph
 
@@ -76,10 +91,11 @@ class Start:
 
         from fundoscope.training.export import load_graph
         from fundoscope.training.network import Network
+        from fundoscope.training.unet import UNet
 
         size = self.study.view.size
         torch.manual_seed(self.seed)
-        network = Network(
+        network = (UNet if self.study.structures else Network)(
             self.architecture, size=size, pretrained=self.study.pretrained and not self.model
         )
         if self.model:

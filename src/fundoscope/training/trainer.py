@@ -10,10 +10,9 @@ import numpy as np
 
 from fundoscope.errors import InputError
 from fundoscope.files import make_own_folder
-from fundoscope.models.card import Method
 from fundoscope.models.model import Model
 from fundoscope.models.record import Recorded
-from fundoscope.studies.schema import Study
+from fundoscope.studies.schema import Method, Study
 from fundoscope.training.dataset import Dataset
 from fundoscope.training.features import FeatureCache
 from fundoscope.training.fitting import fit, trainable
@@ -38,7 +37,7 @@ class Trainer:
 
     def split(self, dataset: Dataset) -> Dataset:
         share, seed = self.study.schedule.validation, self.starts[0].seed
-        return dataset.with_validation(share=share, seed=seed, inherited=self.inherited)
+        return dataset.viewable().with_validation(share=share, seed=seed, inherited=self.inherited)
 
     def fit(self, dataset: Dataset) -> Model:
         study, models = trainable(self.study, dataset), []
@@ -70,17 +69,21 @@ class Trainer:
 
 
 def _best(models: Sequence[Model]) -> Model:
-    aucs = [_mean_auc(model) for model in models]
-    compared = {model.card.training.start: auc for model, auc in zip(models, aucs, strict=True)}
-    for start, auc in compared.items():
-        log.info("Mean validation AUC %.3f: %s.", auc, start)
-    best = models[int(np.argmax(aucs))]
+    scores = [_mean_score(model) for model in models]
+    compared = {m.card.training.start: score for m, score in zip(models, scores, strict=True)}
+    for start, score in compared.items():
+        log.info("Mean validation score %.3f: %s.", score, start)
+    best = models[int(np.argmax(scores))]
     training = best.card.training.model_copy(update={"compared": compared})
     return replace(best, card=best.card.model_copy(update={"training": training}))
 
 
-def _mean_auc(model: Model) -> float:
-    aucs = [score.auc for score in model.card.scores.values() if score.auc is not None]
-    if not aucs:
+def _mean_score(model: Model) -> float:
+    """Of AUCs, Dice and, for a point, 1 less its error in tenths of the field."""
+    card = model.card
+    scores = [score.auc for score in card.scores.values()]
+    scores += [mask.dice for mask in card.masks.values()]
+    scores += [1 - 10 * p.distance for p in card.points.values() if p.distance is not None]
+    if not (known := [score for score in scores if score is not None]):
         raise InputError("The validation photographs are all of one class: too few to compare on.")
-    return float(np.mean(aucs))
+    return float(np.mean(known))

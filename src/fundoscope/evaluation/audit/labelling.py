@@ -36,7 +36,7 @@ def merged_findings(studies: Sequence[Study]) -> dict[str, Finding]:
     """A finding that is in several studies has the columns, spellings and rules of them all."""
     findings: dict[str, Finding] = {}
     for study in studies:
-        for name, finding in study.findings.items():
+        for name, finding in study.labelled.items():
             first = findings.setdefault(name, finding)
             if first.classes == finding.classes:
                 words = {c: first.words.get(c, ()) + more for c, more in finding.words.items()}
@@ -58,7 +58,7 @@ def choose_labels(
     study: Study | None,
 ) -> Labelling:
     """Find the labels: those of `study`, or else of `known`, and those in the named `columns`."""
-    findings = dict(study.findings if study else known)
+    findings = dict(study.labelled if study else known)
     named = list(map(column_name, columns))
     folders = [entry for entry in entries if set(entry.cells) == {CLASS_COLUMN}]
     if folders and len(spellings(folders, CLASS_COLUMN)) > 1:
@@ -69,7 +69,7 @@ def choose_labels(
         if any(column in column_names(name, finding) for name, finding in findings.items()):
             continue
         # Values alone name a finding only within a study: grades 0 to 4 fit several diseases.
-        name = study and finding_in(column, values, study.findings, yes_no=study.yes_no)
+        name = study and finding_in(column, values, study.labelled, yes_no=study.yes_no)
         if name and name not in _present(entries, findings):
             entries = reading_from(entries, column, name)
         else:

@@ -12,7 +12,7 @@ from fundoscope.cohorts.entry import Entry
 from fundoscope.cohorts.splits import assign_folds
 from fundoscope.evaluation.audit.subject import FOLDS, SEED, Rows, Subject
 from fundoscope.models.encoder import Encoder
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
 from fundoscope.studies.labels import UNKNOWN, Labels
 from fundoscope.workers import in_parallel
 

@@ -1,6 +1,6 @@
 "use strict";
 const PAGE = 40;
-const { patients, steps, findings } = JSON.parse(document.getElementById("data").textContent);
+const { patients, steps, findings, structures } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const tiles = [...document.querySelectorAll(".tile")];
 let chosenTriage = null;
@@ -16,7 +16,8 @@ function make(tag, properties, ...children) {
 function pictureOf(photograph, heat) {
   if (!photograph.picture) return make("div", { className: "photo none" }, "No picture");
   const image = make("img", { src: photograph.picture, alt: `Enlarge ${photograph.image}`, loading: "lazy" });
-  const button = make("button", { className: "photo" }, image, heat);
+  const drawing = photograph.drawing && make("img", { className: "drawing", src: photograph.drawing, alt: "", loading: "lazy" });
+  const button = make("button", { className: "photo" }, image, heat, drawing);
   button.onclick = () => {
     byId("zoom").replaceChildren(button.cloneNode(true));
     byId("zoom").showModal();
@@ -33,6 +34,13 @@ function chancesOf(photograph) {
   });
   if (!rows.some(Boolean)) return null;
   return make("details", {}, make("summary", { className: "quiet" }, "All findings and their chances"), make("table", {}, ...rows));
+}
+
+function keyOf(photograph) {
+  const drawn = photograph.drawn.map((name) =>
+    make("span", {}, make("i", { style: `background: ${structures[name][1]}` }), structures[name][0]));
+  const unseen = photograph.unseen.map((name) => make("span", {}, `${structures[name][0]} not in view`));
+  return make("p", { className: "key quiet" }, ...drawn, ...unseen);
 }
 
 function eyeOf(photograph) {
@@ -59,6 +67,8 @@ function eyeOf(photograph) {
       make("h3", {}, `${side} `, badge),
       signs.length && make("ul", {}, ...signs),
       ...notes.filter(Boolean).map((note) => make("p", {}, note.replace(/\.?$/, "."))),
+      photograph.mixUp && make("p", { className: "mix-up retake" }, `${photograph.mixUp}.`),
+      keyOf(photograph),
       make("p", { className: "file quiet" }, photograph.image)),
     chancesOf(photograph));
 }
@@ -69,6 +79,7 @@ function cardOf(patient) {
       make("h2", {}, patient.name),
       make("span", { className: "quiet" }, [patient.site, patient.date].filter(Boolean).join(" · ")),
       make("span", { className: "badge" }, [patient.triage, patient.when].filter(Boolean).join(" · "))),
+    patient.bothEyes && make("p", { className: "step both" }, patient.bothEyes),
     make("p", { className: "step" }, make("b", {}, "Next step: "), `${steps[patient.step]} ${patient.gap}`),
     make("div", { className: "eyes" }, ...patient.photographs.map(eyeOf)));
 }
@@ -83,8 +94,8 @@ function showMore() {
 }
 
 function wordsOf(patient) {
-  const told = patient.photographs.flatMap((p) => [p.image, p.fault, ...p.signs.map(([says]) => says)]);
-  return (patient.words ??= [patient.name, patient.site, patient.date, ...told].join("\n").toLowerCase());
+  const told = patient.photographs.flatMap((p) => [p.image, p.fault, p.mixUp, ...p.signs.map(([says]) => says)]);
+  return (patient.words ??= [patient.name, patient.site, patient.date, patient.bothEyes, ...told].join("\n").toLowerCase());
 }
 
 function filter() {
