@@ -1,10 +1,10 @@
 PYTHON ?= python3
 FUNDOSCOPE_DATA ?=
 BIN := .venv/bin
-SOURCES := odir idrid rahim mexico jsiec hvdropdb heimed hrf stare chase drishti
-BUNDLED := src/fundoscope/models/bundled/screening.fundoscope
+BUNDLED := src/fundoscope/models/bundled
+TRAIN := $(BIN)/fundoscope train
 
-.PHONY: demo test lint models model-card benchmarks
+.PHONY: demo test lint models model-card benchmarks data
 
 demo: .venv/.base
 	$(BIN)/fundoscope demo
@@ -18,17 +18,45 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Run it again to resume.
-models: .venv/.dev
+data:
 	@test -n "$(FUNDOSCOPE_DATA)" || { echo "Set FUNDOSCOPE_DATA to the folder of photographs."; exit 2; }
-	$(BIN)/python recipes/tables.py "$(FUNDOSCOPE_DATA)" build/tables
-	$(BIN)/fundoscope train recipes/screening.toml $(SOURCES:%=build/tables/%.csv) \
-		--method finetune -o build/screening.fundoscope
-	cp build/screening.fundoscope $(BUNDLED)
 
-model-card: .venv/.base
-	@test -n "$(FUNDOSCOPE_DATA)" || { echo "Set FUNDOSCOPE_DATA to the folder of photographs."; exit 2; }
-	$(BIN)/python recipes/model_card.py "$(FUNDOSCOPE_DATA)" build/evaluation docs/model-card.md
+# Run it again to resume, and delete build/ to start afresh. A model that is "held-out" has not
+# seen some sources, which the model card scores it on. The bundled one goes on from it with all.
+models: build/screening.fundoscope build/disc.fundoscope build/lesions.fundoscope
+
+build/tables: | data .venv/.dev
+	$(BIN)/python recipes/tables.py "$(FUNDOSCOPE_DATA)" $@
+
+build/screening.fundoscope: | build/tables
+	$(TRAIN) recipes/screening.toml build/tables/screening/*.csv --method finetune -o $@
+	cp $@ $(BUNDLED)
+
+ANATOMY_HELD_OUT = $$(ls build/tables/anatomy/*.csv | grep -vE 'stare|drishti')
+
+build/anatomy-first.fundoscope: | build/tables
+	$(TRAIN) recipes/anatomy.toml $(ANATOMY_HELD_OUT) -o $@
+
+build/anatomy-held-out.fundoscope: build/anatomy-first.fundoscope
+	$(TRAIN) recipes/anatomy.toml $(ANATOMY_HELD_OUT) --backbone $< --seed 1 -o $@
+
+build/anatomy.fundoscope: build/anatomy-held-out.fundoscope
+	$(TRAIN) recipes/anatomy.toml build/tables/anatomy/*.csv --backbone $< --epochs 3 --seed 2 -o $@
+	cp $@ $(BUNDLED)
+
+build/disc-held-out.fundoscope: build/anatomy.fundoscope
+	$(TRAIN) recipes/disc.toml $$(ls build/tables/disc/*.csv | grep -v jsiec) -o $@
+
+build/disc.fundoscope: build/disc-held-out.fundoscope
+	$(TRAIN) recipes/disc.toml build/tables/disc/*.csv --backbone $< --epochs 4 --seed 1 -o $@
+	cp $@ $(BUNDLED)
+
+build/lesions.fundoscope: build/anatomy.fundoscope
+	$(TRAIN) recipes/lesions.toml "$(FUNDOSCOPE_DATA)/idrid_lesions/labels.csv" --backbone $< -o $@
+	cp $@ $(BUNDLED)
+
+model-card: data .venv/.base
+	$(BIN)/python recipes/model_card.py "$(FUNDOSCOPE_DATA)" build docs/model-card.md
 
 benchmarks: .venv/.dev
 	$(BIN)/python benchmarks/screening.py

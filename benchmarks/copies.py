@@ -24,7 +24,7 @@ from fundoscope.cohorts.copies import (
     fingerprint,
 )
 from fundoscope.files import write_csv
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
 
 Change = Callable[[Image.Image, np.random.Generator], Image.Image]
 

@@ -1,6 +1,6 @@
 """Time screening and probing beside their alternatives, in one run. Prints Markdown. POSIX only.
 
-Usage: python benchmarks/screening.py [decode] [start] [batch] [probe]
+Usage: python benchmarks/screening.py [decode] [start] [disc] [batch] [probe]
 """
 
 import os
@@ -16,11 +16,15 @@ import numpy as np
 import skimage.data
 from PIL import Image
 
+from fundoscope.clinical.programme import load_programme
 from fundoscope.cohorts.cohort import read_cohort
+from fundoscope.cohorts.entry import Entry
 from fundoscope.files import write_csv
 from fundoscope.models.file import bundled_model
 from fundoscope.models.views import network_input
-from fundoscope.photos.field import read_crop
+from fundoscope.photos.crop import read_crop
+from fundoscope.screening.panel import Panel
+from fundoscope.screening.screener import Screener
 
 FUNDOSCOPE = [sys.executable, "-m", "fundoscope"]
 
@@ -92,18 +96,68 @@ def start(folder):
     print(f'| `python -c "import torch, timm"` | {theirs:.2f} |')
 
 
+def papers_way():
+    """From a full decode: a ResNet-18 U-Net at 512 px, then DenseNet-121 at 224, in PyTorch."""
+    import segmentation_models_pytorch as smp
+    import timm
+    import torch
+
+    torch.set_num_threads(1)
+    unet = smp.Unet("resnet18", encoder_weights=None).eval()
+    densenet = timm.create_model("densenet121", num_classes=3).eval()
+
+    def tensor(image, size):
+        return torch.tensor(np.asarray(image.resize((size, size)))).permute(2, 0, 1)[None] / 255
+
+    @torch.inference_mode()
+    def read(path):
+        image = Image.open(path).convert("RGB")
+        unet(tensor(image, 512))
+        densenet(tensor(image.crop((0, 0, image.height // 3, image.height // 3)), 224))
+
+    return read
+
+
+def disc(folder):
+    screener, encoder = Screener(panel=Panel(), programme=load_programme()), bundled_model().encoder
+    paper = papers_way()
+    print(
+        "| One photograph, one core | Whole-field findings | With anatomy and disc findings"
+        " | Added | The paper's networks, for the disc alone |\n|---|---|---|---|---|"
+    )
+    for width in (800, 4000):
+        path = camera_file(folder / "one.jpg", width=width)
+        alone, together, theirs = medians(
+            lambda path=path: encoder.encode(read_crop(path, size=encoder.view.size).pixels),
+            lambda path=path: screener.examine(Entry(path=path, image="")),
+            lambda path=path: paper(path),
+            repeats=11,
+        )
+        print(
+            f"| {0.75 * width**2 / 1e6:.2g} megapixels | {alone * 1e3:.0f} ms"
+            f" | {together * 1e3:.0f} ms | {together / alone - 1:.0%} | {theirs * 1e3:.0f} ms |"
+        )
+
+
 def batch(folder):
     print("| `screen`, with its report | Seconds | Photographs a second | Peak memory |")
     print("|---|---|---|---|")
-    for count, width in ((100, 800), (100, 4000), (5000, 4000)):
+    for count, width, *options in (
+        (100, 800),
+        (100, 4000),
+        (1000, 4000),
+        (100, 800, "--masks"),
+        (100, 4000, "--masks"),
+    ):
         first = camera_file(folder / f"{width}.jpg", width=width)
-        (photographs := folder / f"{count}-{width}").mkdir()
+        (photographs := folder / f"{count}-{width}-{len(options)}").mkdir()
         for number in range(count):
             os.link(first, photographs / f"{number}.jpg")
-        seconds, peak = command(*FUNDOSCOPE, "screen", photographs, "-o", folder / "out")
+        seconds, peak = command(*FUNDOSCOPE, "screen", photographs, *options, "-o", folder / "out")
         print(
-            f"| {count:,} photographs of {0.75 * width**2 / 1e6:.2g} megapixels | {seconds:.1f}"
-            f" | {count / seconds:.0f} | {peak:.0f} MB |"
+            f"| {count:,} photographs of {0.75 * width**2 / 1e6:.2g} megapixels"
+            f"{''.join(f', `{option}`' for option in options)} | {seconds:.1f}"
+            f" | {count / seconds:.1f} | {peak:.0f} MB |"
         )
 
 
@@ -122,7 +176,7 @@ def probe(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (decode, start, batch, probe)}
+    parts = {part.__name__: part for part in (decode, start, disc, batch, probe)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))
