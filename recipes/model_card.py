@@ -152,7 +152,7 @@ def main(data, build, card):
     text = card.read_text(encoding="utf-8")
     for title, lines in parts.items():
         between = re.compile(rf"(?<=<!-- {title} figures -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        text = between.sub("\n".join(lines) + "\n\n", text)
+        text = between.sub("\n".join(lines) + "\n\n", text, count=1)
     card.write_text(text, encoding="utf-8")
 
 
