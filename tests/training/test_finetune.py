@@ -81,7 +81,7 @@ def test_a_new_process_gives_pytorchs_probabilities(model_path, tmp_path):
     network = Network(model.card.study.backbone, size=128, pretrained=False).eval()
     load_graph(network, model.encoder.graph)
     views = np.stack([network_input(crop_of(eye), model.encoder.view) for eye in eyes])
-    features = network(torch.from_numpy(views).permute(0, 3, 1, 2)).detach().numpy()
+    features = network(torch.from_numpy(views).permute(0, 3, 1, 2))[0].detach().numpy()
     expected = calibrated(
         model.heads["spots"].logits(features), model.card.operating_points["spots"]
     )
@@ -139,7 +139,7 @@ def test_the_graph_keeps_the_networks_features(contrast):
         View(size=64, contrast=contrast),
     )
     crop = crop_of(phantom(0), 64)
-    expected = network(torch.from_numpy(network_input(crop, view)).permute(2, 0, 1)[None])
+    expected = network(torch.from_numpy(network_input(crop, view)).permute(2, 0, 1)[None])[0]
     features = Encoder(to_graph(network, 64), view).encode(crop).features
     assert features == pytest.approx(expected[0].detach().numpy(), abs=2e-3)
 
@@ -149,7 +149,7 @@ def test_the_papers_backbones_freeze_their_first_stages_only(name):
     network = Network(name, size=96, pretrained=False)
     for module in network.first_stages(2):
         module.requires_grad_(False)
-    network(torch.ones(2, 3, 96, 96)).sum().backward()
+    network(torch.ones(2, 3, 96, 96))[0].sum().backward()
     learning = [weight.grad is not None for weight in network.parameters()]
     assert not learning[0]
     assert 0.4 < np.mean(learning) < 1

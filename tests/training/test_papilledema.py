@@ -20,14 +20,15 @@ def with_disc(seed, kind, eye=None):
     """Papilledema is a wide, pink blur over the disc's vessels; another disc is white."""
     own = marked_phantom(seed, eye=eye)
     y, x = np.mgrid[:400, :400]
-    radius = {"normal": 23, "other": 23, "papilledema": 42}[kind]
+    radius = {"normal": 27, "other": 27, "papilledema": 42}[kind]
     cover = np.exp(-((np.hypot(x - own.disc[0], y - own.disc[1]) / radius) ** 6))[..., None]
     if kind == "papilledema":
         disc = cv2.GaussianBlur(own.pixels, (0, 0), 2.5) + np.array([55.0, 50, 55])
     else:
-        disc = own.pixels + np.array([40.0, 45, 25] if kind == "normal" else [70.0, 130, 150])
-    pixels = (own.pixels * (1 - cover) + disc * cover).clip(0, 255).astype(np.uint8)
-    return pixels, own.disc
+        disc = own.pixels + np.array([80.0, 95, 45] if kind == "normal" else [70.0, 130, 190])
+    pixels = (own.pixels * (1 - cover) + disc * cover).clip(0, 255)
+    # Too green for the bundled gate, so that the study's own model judges every one.
+    return (pixels * [0.5, 1, 0.9]).astype(np.uint8), own.disc
 
 
 def site(folder, patients):

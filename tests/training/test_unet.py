@@ -97,7 +97,7 @@ def test_the_figures_are_those_of_the_masks_and_points_that_screen_writes(
 
 
 def test_the_report_compares_models_and_shows_the_worst_cases(evaluation, browser):
-    assert {("vessel", "dice"), ("disc", "distance")} <= {
+    assert {("vessel", "dice"), ("disc", "dice")} <= {
         (pair.finding, pair.metric) for pair in evaluation.comparisons
     }
     assert read_table(evaluation.out / "predictions.csv")[0]["parts_vessel_dice"]

@@ -70,10 +70,10 @@ class Fundus:
         square = square or self.field.square
         pixels = self._decoded(size / square.side)
         shrink = pixels.shape[1] / self.frame[0]
-        cut = square.scaled(shrink).rounded()
+        cut = square.scaled(shrink)
         return Crop(
             pixels=cut_out(pixels, self.field.scaled(shrink), size=size, square=cut, rim=rim),
-            square=cut.scaled(1 / shrink),
+            square=cut.rounded().scaled(1 / shrink),
             field=self.field,
             frame=self.frame,
             header=self.header,

@@ -157,11 +157,12 @@ def cut_out(
     pixels: Pixels, field: Field, *, size: int, square: Square | None = None, rim: float = RIM
 ) -> Pixels:
     """The field, or the part of it in `square`, less the share `rim` of its radius."""
-    square = (square or field.square).rounded()
+    square = square or field.square
     centre = np.array([field.x, field.y])
     outline = centre + (field.outline - centre) * (1 - rim) - [square.left, square.top]
+    outline = (outline - square.side / 2) * size / square.rounded().side + (size - 1) / 2
     inside = np.zeros((size, size), np.uint8)
-    cv2.fillConvexPoly(inside, np.round(outline * size / square.side - 0.5).astype(np.int32), 1)
+    cv2.fillConvexPoly(inside, np.round(outline).astype(np.int32), 1)
     return masked(resampled(pixels, square, size=size), inside)
 
 

@@ -231,7 +231,7 @@ class Judgement:
             if r.anatomy and not r.accepted
         ]
         if self.readings[0] not in able and (calls := self._calls(able)):
-            notes.insert(0, f"Checked only for: {_titles(calls)}")
+            notes.insert(0, f"Checked only for {_titles(calls)}")
         return ". ".join(notes)
 
 
