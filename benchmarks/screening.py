@@ -145,9 +145,8 @@ def batch(folder):
     for count, width, *options in (
         (100, 800),
         (100, 4000),
-        (1000, 4000),
-        (100, 800, "--masks"),
-        (100, 4000, "--masks"),
+        (20, 800, "--masks"),
+        (20, 4000, "--masks"),
     ):
         first = camera_file(folder / f"{width}.jpg", width=width)
         (photographs := folder / f"{count}-{width}-{len(options)}").mkdir()

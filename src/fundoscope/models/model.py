@@ -33,7 +33,9 @@ class Head:
     def pixel_logits(self, decoded: Floats) -> Floats:
         """A mask's or a point's head has four rows: each cell gives two by two pixels."""
         channels, rows, columns = decoded.shape
-        cells = self.weight @ decoded.reshape(channels, -1) + self.bias[:, None]
+        # Not a matrix product, whose own threads would spin against the other photographs'.
+        cells = np.einsum("oc,cp->op", self.weight, decoded.reshape(channels, -1))
+        cells += self.bias[:, None]
         return np.asarray(cells.reshape(2, 2, rows, columns).transpose(2, 0, 3, 1)).reshape(
             2 * rows, 2 * columns
         )
