@@ -19,7 +19,7 @@ def swell(crop: Pixels, rng: np.random.Generator) -> Pixels:
     def round_the_clock(waves: int) -> np.ndarray:
         values = rng.standard_normal(waves)
         steps = np.arange(RAYS) / RAYS * waves
-        return np.asarray(np.interp(steps, np.arange(waves), values, period=waves))[angle]
+        return np.asarray(np.interp(steps, np.arange(waves), values, period=waves)[angle])
 
     radius = np.hypot(x, y) / (size * rng.uniform(0.27, 0.38) * (1 + 0.06 * round_the_clock(7)))
     cover = np.exp(-(radius**5))[..., None]
